@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.18)
+project(dxilkit VERSION 0.1.0 DESCRIPTION "The DXIL toolchain in C" LANGUAGES C)
+
+include(GNUInstallDirs)
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(DXK_TOP_LEVEL ON)
+  include(CTest)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+endif()
+
+option(DXK_PROGRAM "Build the dxilkit program, which needs libyaml and Jansson" ON)
+option(DXK_WERROR "Treat compiler warnings as errors" OFF)
+set(DXK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+  string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+  # Without contraction, floating-point results are the same on every machine.
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla
+    -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
+    -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections $<$<BOOL:${DXK_WERROR}>:-Werror>)
+endif()
+if(DXK_SANITIZE)
+  add_compile_options(-fsanitize=${DXK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${DXK_SANITIZE})
+endif()
+
+file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c)
+add_library(dxilkit_objects OBJECT ${core_sources})
+target_include_directories(dxilkit_objects PUBLIC include src)
+set_source_files_properties(src/api/result.c PROPERTIES COMPILE_DEFINITIONS DXK_VERSION="${PROJECT_VERSION}")
+
+add_library(dxilkit STATIC $<TARGET_OBJECTS:dxilkit_objects>)
+add_library(dxilkit::dxilkit ALIAS dxilkit)
+target_include_directories(dxilkit PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(dxilkit PUBLIC $<$<BOOL:${UNIX}>:m>)
+install(TARGETS dxilkit EXPORT dxilkit)
+install(DIRECTORY include/dxilkit TYPE INCLUDE)
+
+if(DXK_PROGRAM)
+  add_subdirectory(cli)
+endif()
+set(folders compat)
+if(DXK_TOP_LEVEL AND BUILD_TESTING)
+  list(APPEND folders examples bench tests)
+endif()
+foreach(folder IN LISTS folders)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

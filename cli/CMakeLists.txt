@@ -1,0 +1,18 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(program_libraries REQUIRED IMPORTED_TARGET yaml-0.1 jansson)
+find_package(Threads REQUIRED)
+
+file(GLOB commands CONFIGURE_DEPENDS commands/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
+foreach(command IN LISTS commands)
+  get_filename_component(name ${command} NAME_WE)
+  string(APPEND command_rows "COMMAND(${name})\n")
+endforeach()
+file(CONFIGURE OUTPUT commands.def CONTENT "${command_rows}")
+
+add_executable(dxilkit_program ${sources})
+set_target_properties(dxilkit_program PROPERTIES OUTPUT_NAME dxilkit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(dxilkit_program PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(dxilkit_program PRIVATE _XOPEN_SOURCE=700 _DEFAULT_SOURCE)
+target_link_libraries(dxilkit_program PRIVATE dxilkit PkgConfig::program_libraries Threads::Threads)
+install(TARGETS dxilkit_program)

@@ -1,0 +1,57 @@
+#include "support/testing.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int test_context_begin(void **state) {
+  *state = malloc(sizeof(Context));
+  if (*state)
+    context_begin(*state, NULL);
+  return !*state;
+}
+
+int test_context_end(void **state) {
+  context_end(*state);
+  free(*state);
+  return 0;
+}
+
+Bytes test_read_file(Context *context, const char *path) {
+  FILE *file = fopen(path, "rb");
+  if (!file)
+    fail_msg("cannot open %s", path);
+  fseek(file, 0, SEEK_END);
+  size_t size = (size_t)ftell(file);
+  rewind(file);
+  uint8_t *data = memory_resize(context, NULL, size, 1);
+  assert_int_equal(fread(data, 1, size, file), size);
+  fclose(file);
+  return (Bytes){data, size};
+}
+
+static void print_messages(const Context *context) {
+  for (uint32_t index = 0; index < context->message_count; index++) {
+    const dxk_message *message = &context->messages[index];
+    print_error("%s %u:%u: %s\n", message->place, message->line, message->column, message->text);
+  }
+}
+
+void assert_context_ok(const Context *context) {
+  if (context_ok(context) && !context->error_count)
+    return;
+  print_messages(context);
+  fail_msg("the context has failed with status %d", context->status);
+}
+
+void assert_message(const Context *context, const char *text) {
+  for (uint32_t index = 0; index < context->message_count; index++)
+    if (strstr(context->messages[index].text, text))
+      return;
+  print_messages(context);
+  fail_msg("no message contains \"%s\"", text);
+}
+
+void assert_text_equal(String actual, const char *expected) {
+  if (!string_is(actual, expected))
+    fail_msg("\"%.*s\" instead of \"%s\"", (int)actual.size, actual.size ? actual.data : "", expected);
+}

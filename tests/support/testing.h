@@ -1,0 +1,29 @@
+// What unit tests share: cmocka, a context for each test, and fixture files.
+#ifndef DXK_TESTING_H
+#define DXK_TESTING_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "base/buffer.h"
+
+int test_context_begin(void **state);
+int test_context_end(void **state);
+
+// A test whose `*state` is a fresh Context.
+#define CONTEXT_TEST(test) cmocka_unit_test_setup_teardown(test, test_context_begin, test_context_end)
+
+// Reads a file, by its path from tests/, into a block of exactly its size that the context owns.
+Bytes test_read_file(Context *context, const char *path);
+
+// Fail the test, showing the context's messages, unless it has no error, or has a message containing `text`.
+void assert_context_ok(const Context *context);
+void assert_message(const Context *context, const char *text);
+
+void assert_text_equal(String actual, const char *expected);
+
+#endif
