@@ -1,0 +1,33 @@
+// A container as a tree of named fields, and back: the content of dxilkit's YAML without its syntax.
+#ifndef DXILKIT_TREE_H
+#define DXILKIT_TREE_H
+
+#include "dxilkit/core.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum dxk_node_kind {
+  DXK_NODE_WORD,  // a number, boolean or name as text; in YAML, a scalar without quotes
+  DXK_NODE_TEXT,  // UTF-8 that must stay a string
+  DXK_NODE_BYTES, // raw bytes; where a tree is read, hex digits as text do as well
+  DXK_NODE_LIST,
+  DXK_NODE_MAP
+} dxk_node_kind;
+
+typedef struct dxk_node {
+  dxk_node_kind kind;
+  uint32_t size;         // bytes of a scalar, items of a list, or pairs of a map
+  uint32_t line, column; // counted from 1 and used in messages; 0 if unknown
+  union {
+    const char *text; // NUL-terminated, but may hold NULs
+    const uint8_t *bytes;
+    const struct dxk_node *items; // of a map: key, value, key, value...
+  };
+} dxk_node;
+
+#ifdef __cplusplus
+}
+#endif
+#endif

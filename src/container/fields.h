@@ -1,0 +1,106 @@
+// Tables that describe binary records, and serve to decode, encode, compare and name their fields.
+//
+// In memory a record is a struct with one uint32_t per field, whatever the field's width in the file.
+#ifndef DXK_CONTAINER_FIELDS_H
+#define DXK_CONTAINER_FIELDS_H
+
+#include "container/container.h"
+
+#include <stddef.h>
+
+// An enumerator or a flag. A list of them ends with a NULL name.
+typedef struct Named {
+  const char *name;
+  uint32_t value;
+} Named;
+
+const char *named_find_name(const Named *list, uint32_t value);
+const Named *named_find(const Named *list, String name);
+
+typedef enum FieldStyle {
+  FIELD_NUMBER,
+  FIELD_HEX,
+  FIELD_BOOL,
+  FIELD_FLOAT,
+  FIELD_ENUM,
+  FIELD_FLAGS,
+  FIELD_DERIVED, // a count or offset that follows from other content
+  // References into RDAT's pools and tables.
+  FIELD_STRING,
+  FIELD_STRINGS,
+  FIELD_NUMBERS,
+  FIELD_BYTES, // an offset; the next field is the size
+  FIELD_RECORD,
+  FIELD_RECORDS
+} FieldStyle;
+
+typedef struct Field {
+  const char *name; // its key in YAML; NULL ends the table
+  uint16_t member;  // its offset in the struct
+  uint16_t bit;     // its offset in the file's record
+  uint8_t width;
+  uint8_t style;
+  uint32_t variants;  // one bit for each stage or kind of record that has the field, or 0 for all
+  const Named *names; // for FIELD_ENUM and FIELD_FLAGS
+} Field;
+
+// A field of `bytes` bytes at byte `at`, and one of `width` bits from bit `shift` of byte `at`.
+#define FIELD(Type, member, name, at, bytes, ...)                                                            \
+  { name, offsetof(Type, member), 8 * (at), 8 * (bytes), __VA_ARGS__ }
+#define BIT_FIELD(Type, member, name, at, shift, width, ...)                                                 \
+  { name, offsetof(Type, member), 8 * (at) + (shift), width, __VA_ARGS__ }
+
+// Which fields of a table a record has. Formats grow by appending, so the size stands for the version.
+typedef struct Shape {
+  const Field *fields;
+  uint32_t size;
+  uint32_t variant;
+} Shape;
+
+static inline bool shape_has(Shape shape, const Field *field) {
+  return (uint32_t)(field->bit + field->width + 7) / 8 <= shape.size &&
+         (!field->variants || (shape.variant < 32 && field->variants >> shape.variant & 1));
+}
+
+static inline uint32_t field_get(const Field *field, const void *record) {
+  return *(const uint32_t *)((const char *)record + field->member);
+}
+
+static inline void field_set(const Field *field, void *record, uint32_t value) {
+  *(uint32_t *)((char *)record + field->member) = value;
+}
+
+// Reads `shape.size` bytes. Members for fields that the shape lacks are left alone.
+void record_decode(Shape shape, const uint8_t *bytes, void *record);
+
+// Sets the fields' bits in `shape.size` bytes, or appends that many. Values are cut to their field's width.
+void record_store(Shape shape, const void *record, uint8_t *bytes);
+void record_encode(Shape shape, const void *record, Buffer *output);
+
+// The value for a message: a number, an enumerator or a list of flags.
+String field_text(Context *context, const Field *field, uint32_t value);
+
+typedef struct Difference {
+  String field; // such as "Resources[2].Space"
+  String expected, found;
+} Difference;
+
+// Starts as {.context = context}. Keeps the first few differences and counts all.
+typedef struct Differences {
+  Context *context;
+  Difference items[8];
+  uint32_t count, total;
+} Differences;
+
+// The format gives the field's name.
+COLD void differences_add(Differences *differences, String expected, String found, const char *format, ...)
+    PRINTF_LIKE(4);
+
+// These return whether the two are equal.
+bool number_compare(Differences *differences, const char *name, uint64_t expected, uint64_t found);
+
+// Skips FIELD_DERIVED. `list` and `index` name the record; `list` may be NULL.
+bool record_compare(Differences *differences, Shape shape, const char *list, uint32_t index,
+                    const void *expected, const void *found);
+
+#endif
