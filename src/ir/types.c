@@ -1,0 +1,112 @@
+#include "ir/types.h"
+
+#include "ir/names.h"
+
+static size_t member_count(const IrTypeInfo *info) {
+  return info->kind >= IR_TYPE_STRUCT ? (size_t)info->count + info->number_count : 0;
+}
+
+static bool same_type(const IrTypeInfo *a, const IrTypeInfo *b) {
+  return a->kind == b->kind && a->packed == b->packed && a->variadic == b->variadic && a->count == b->count &&
+         a->element == b->element && a->number_count == b->number_count && string_equal(a->name, b->name) &&
+         (!member_count(a) || memcmp(a->members, b->members, member_count(a) * sizeof(IrType)) == 0);
+}
+
+static IrType append_type(IrModule *module, IrTypeInfo info) {
+  if (!IR_TABLE_RESERVE(module, types, 1))
+    return 0;
+  module->types.items[module->types.count] = info;
+  return module->types.count++;
+}
+
+static IrType intern_type(IrModule *module, IrTypeInfo info) {
+  size_t members = member_count(&info);
+  uint64_t hash = hash_mix(hash_mix(info.kind, info.count << 8), info.element);
+  if (members)
+    hash = hash_bytes(hash, info.members, members * sizeof(IrType));
+  if (info.name.size)
+    hash = hash_bytes(hash, info.name.data, info.name.size);
+  TableSearch search = table_search(&module->type_table, hash);
+  for (IrType type; (type = table_next(&module->type_table, &search));)
+    if (same_type(ir_type(module, type), &info))
+      return type;
+  info.members = arena_copy(&module->context->arena, info.members, members, sizeof(IrType));
+  IrType type = info.members ? append_type(module, info) : 0;
+  return type && table_add(module->context, &module->type_table, hash, type) ? type : 0;
+}
+
+IrType ir_integer_type(IrModule *module, uint32_t bits) {
+  for (IrType type = IR_I1; type <= IR_I64; type++)
+    if (ir_type(module, type)->count == bits)
+      return type;
+  return intern_type(module, (IrTypeInfo){IR_TYPE_INTEGER, .count = bits});
+}
+
+IrType ir_pointer_type(IrModule *module, IrType pointee, uint32_t address_space) {
+  return intern_type(module, (IrTypeInfo){IR_TYPE_POINTER, .element = pointee, .count = address_space});
+}
+
+IrType ir_array_type(IrModule *module, IrType element, uint64_t count) {
+  return intern_type(module, (IrTypeInfo){IR_TYPE_ARRAY, .element = element, .count = count});
+}
+
+IrType ir_vector_type(IrModule *module, IrType element, uint32_t count) {
+  return intern_type(module, (IrTypeInfo){IR_TYPE_VECTOR, .element = element, .count = count});
+}
+
+IrType ir_struct_type(IrModule *module, const IrType *members, uint32_t count, bool packed) {
+  return intern_type(module,
+                     (IrTypeInfo){IR_TYPE_STRUCT, .packed = packed, .count = count, .members = members});
+}
+
+IrType ir_function_type(IrModule *module, IrType result, const IrType *parameters, uint32_t count,
+                        bool variadic) {
+  return intern_type(module, (IrTypeInfo){IR_TYPE_FUNCTION, .variadic = variadic, .element = result,
+                                          .count = count, .members = parameters});
+}
+
+IrType ir_foreign_type(IrModule *module, String name) {
+  return intern_type(module, (IrTypeInfo){IR_TYPE_FOREIGN, .name = name});
+}
+
+IrType ir_target_type(IrModule *module, String name, const uint32_t *parameters, uint32_t type_count,
+                      uint16_t number_count) {
+  return intern_type(module, (IrTypeInfo){IR_TYPE_TARGET, .number_count = number_count, .count = type_count,
+                                          .members = parameters, .name = name});
+}
+
+IrType ir_identified_struct(IrModule *module, String name) {
+  IrType type = append_type(module, (IrTypeInfo){IR_TYPE_STRUCT, .identified = true, .opaque = true});
+  ir_name_struct(module, type, name);
+  return type;
+}
+
+void ir_name_struct(IrModule *module, IrType type, String name) {
+  IrTypeInfo *info = &module->types.items[type];
+  if (!info->identified)
+    return;
+  if (info->name.size)
+    string_map_set(module->context, &module->struct_names, info->name, 0);
+  info->name = ir_claim_name(module, &module->struct_names, name, type);
+}
+
+void ir_define_struct(IrModule *module, IrType type, const IrType *members, uint32_t count, bool packed) {
+  IrTypeInfo *info = &module->types.items[type];
+  const IrType *copy = arena_copy(&module->context->arena, members, count, sizeof *members);
+  if (!info->identified || !copy)
+    return;
+  info->opaque = false;
+  info->packed = packed;
+  info->count = count;
+  info->members = copy;
+}
+
+IrType ir_find_struct(const IrModule *module, String name) {
+  return string_map_get(&module->struct_names, name);
+}
+
+IrType ir_shaped_like(IrModule *module, IrType scalar, IrType shape) {
+  if (ir_type_kind(module, shape) != IR_TYPE_VECTOR)
+    return scalar;
+  return ir_vector_type(module, scalar, ir_lane_count(module, shape));
+}
