@@ -11,7 +11,10 @@ enum {
   // Steps over function bodies. A function that has one gets a single block that holds `unreachable`.
   BITCODE_SKIP_BODIES = 1 << 1,
   // Checks the names of instructions and blocks but does not keep them.
-  BITCODE_SKIP_LOCAL_NAMES = 1 << 2
+  BITCODE_SKIP_LOCAL_NAMES = 1 << 2,
+  // Passes over what DXC's validator refuses but its other tools read: unknown blocks, a wrapper, bytes after
+  // the module, and debug information of another version.
+  BITCODE_TOLERANT = 1 << 3
 };
 
 // Whether the bytes start like bitcode, bare or in LLVM's wrapper.

@@ -1,0 +1,224 @@
+// Metadata blocks and attachments.
+//
+// A block's nodes take consecutive ids, so a reference to a later node needs no fixing afterwards. Bitcode
+// holds each node once, which saves interning them.
+#include "bitcode/reader.h"
+
+#include "ir/body.h"
+
+static COLD IrMetadata fail_number(Reader *reader, uint64_t number) {
+  return stream_fail(&reader->stream, "expected one of %" PRIu32 " metadata entries, found number %" PRIu64,
+                     reader->metadata.count, number);
+}
+
+IrMetadata bitcode_earlier_metadata(Reader *reader, uint32_t number) {
+  if (number >= reader->metadata.count)
+    return fail_number(reader, number);
+  MetadataEntry entry = reader->metadata.items[number];
+  if (entry.local_type)
+    return stream_fail(&reader->stream, "expected metadata of the module, found a value of the function");
+  return entry.id;
+}
+
+static bool check_node(Reader *reader, IrMetadata node) {
+  IrMetadataKind kind = ir_metadata(reader->module, node)->kind;
+  return kind >= IR_METADATA_TUPLE || stream_fail(&reader->stream, "expected a metadata node, found a %s",
+                                                  kind == IR_METADATA_STRING ? "string" : "value");
+}
+
+IrMetadata bitcode_node(Reader *reader, uint32_t number) {
+  IrMetadata node = bitcode_earlier_metadata(reader, number);
+  return node && check_node(reader, node) ? node : 0;
+}
+
+static ALWAYS_INLINE bool add_node(Reader *reader, IrMetadataNode node) {
+  IrModule *module = reader->module;
+  if (!IR_TABLE_RESERVE(module, metadata, 1) ||
+      !VECTOR_PUSH(reader->context, &reader->metadata, (MetadataEntry){module->metadata.count, 0}))
+    return false;
+  module->metadata.items[module->metadata.count++] = node;
+  return true;
+}
+
+static bool add_string(Reader *reader, String text) {
+  return add_node(reader,
+                  (IrMetadataNode){IR_METADATA_STRING, .count = (uint32_t)text.size, .text = text.data});
+}
+
+// Modern bitcode has one blob: the lengths as a bitstream, and from `offset` on the characters.
+static bool read_strings(Reader *reader) {
+  Stream *stream = &reader->stream;
+  if (!stream_expect(stream, 2, 2))
+    return false;
+  uint64_t count = stream->operands[0], offset = stream->operands[1], position = 0;
+  if (offset > stream->text.size || count > offset * 8 / 6)
+    return stream_fail(stream, "expected the lengths of %" PRIu64 " strings, found too short a blob", count);
+  Bytes lengths = {(const uint8_t *)stream->text.data, (size_t)offset};
+  String rest = string_skip(stream->text, (size_t)offset);
+  for (; count; count--) {
+    uint64_t size = stream_vbr(lengths, &position, 6);
+    if (size > rest.size)
+      return stream_fail(stream, "expected a string of %" PRIu64 " bytes, found %zu", size, rest.size);
+    if (!add_string(reader, (String){size ? rest.data : "", (size_t)size}))
+      return false;
+    rest = string_skip(rest, (size_t)size);
+  }
+  return true;
+}
+
+static bool read_value(Reader *reader) {
+  Stream *stream = &reader->stream;
+  if (!stream_expect(stream, 2, 2))
+    return false;
+  IrType type = bitcode_type(reader, stream->operands[0]);
+  uint32_t number = (uint32_t)stream->operands[1];
+  if (type <= IR_VOID || type == IR_METADATA)
+    return bitcode_fail_kind(reader, "the type of a value", type);
+  TypedValue value = number < reader->values.count ? reader->values.items[number] : (TypedValue){0, type};
+  if (value.type != type)
+    return bitcode_fail_mismatch(reader, "a value", type, value.type);
+  if (ir_is_constant(value.value))
+    return add_node(reader, (IrMetadataNode){IR_METADATA_VALUE, .value = value.value});
+  if (!reader->body)
+    return stream_fail(stream, "expected one of the module's %" PRIu32 " values, found number %" PRIu32,
+                       reader->values.count, number);
+  if (!add_node(reader, (IrMetadataNode){IR_METADATA_NULL})) // keeps the ids consecutive
+    return false;
+  reader->metadata.items[reader->metadata.count - 1] = (MetadataEntry){number, type};
+  return true;
+}
+
+static bool read_tuple(MetadataBlock *block) {
+  Reader *reader = block->reader;
+  const Stream *stream = &reader->stream;
+  uint32_t count = stream->count;
+  IrMetadata *operands = arena_allocate(&reader->context->arena, count, sizeof *operands);
+  if (!operands)
+    return false;
+  for (uint32_t index = 0; index < count; index++)
+    operands[index] = bitcode_reference(block, stream->operands[index]);
+  return add_node(reader,
+                  (IrMetadataNode){IR_METADATA_TUPLE, .distinct = stream->code == METADATA_DISTINCT_TUPLE,
+                                   .count = count, .operands = operands});
+}
+
+// A name that comes twice gathers the operands of both records.
+static bool read_named(MetadataBlock *block) {
+  Reader *reader = block->reader;
+  Stream *stream = &reader->stream;
+  String name = stream_text(stream, 0);
+  if (stream_next(stream) != AT_RECORD || stream->code != METADATA_NAMED_TUPLE)
+    return stream_fail(stream, "expected the operands of !%.*s after its name", SHOW(name));
+  const IrNamedMetadata *earlier = ir_named_metadata(reader->module, name);
+  uint32_t kept = earlier ? earlier->count : 0;
+  IdVector *operands = &reader->scratch;
+  if (!VECTOR_RESIZE(reader->context, operands, (uint64_t)kept + stream->count))
+    return false;
+  for (uint32_t index = 0; index < kept; index++)
+    operands->items[index] = earlier->operands[index];
+  for (uint32_t index = 0; index < stream->count; index++) {
+    uint32_t number = (uint32_t)stream->operands[index];
+    bool is_defined = number < reader->metadata.count || number == UINT32_MAX;
+    operands->items[kept + index] =
+        is_defined ? bitcode_node(reader, number) : bitcode_reference(block, number + 1);
+  }
+  ir_set_named_metadata(reader->module, name, operands->items, operands->count);
+  return true;
+}
+
+static bool read_kind(Reader *reader) {
+  Stream *stream = &reader->stream;
+  if (!stream_expect_at_least(stream, 2))
+    return false;
+  uint32_t number = (uint32_t)stream->operands[0];
+  uint32_t *slot = number < COUNT_OF(reader->low_kinds)
+                       ? &reader->low_kinds[number]
+                       : number_map_slot(reader->context, &reader->high_kinds, number);
+  if (!slot || *slot)
+    return stream_fail(stream, "expected a new attachment kind, found number %" PRIu32 " again", number);
+  *slot = ir_metadata_kind(reader->module, stream_text(stream, 1)) + 1;
+  return true;
+}
+
+static bool read_record(MetadataBlock *block) {
+  Reader *reader = block->reader;
+  Stream *stream = &reader->stream;
+  IrMetadataNode node;
+  switch (stream->code) {
+  case METADATA_STRING: return add_string(reader, stream_text(stream, 0));
+  case METADATA_VALUE: return read_value(reader);
+  case METADATA_TUPLE:
+  case METADATA_DISTINCT_TUPLE: return read_tuple(block);
+  case METADATA_NAME: return read_named(block);
+  case METADATA_KIND: return read_kind(reader);
+  case METADATA_OLD_TUPLE:
+  case METADATA_OLD_LOCAL:
+    return stream_fail(stream, "expected metadata of LLVM 3.7, found that of LLVM 3.5");
+  case METADATA_STRINGS: return !reader->modern || read_strings(reader);
+  case METADATA_GLOBAL_ATTACHMENT:
+  case METADATA_INDEX_OFFSET:
+  case METADATA_INDEX: return true;
+  default:
+    if (!reader->modern && !ir_debug_layout(stream->code))
+      return true;
+    return bitcode_read_debug_node(block, &node) && add_node(reader, node);
+  }
+}
+
+bool bitcode_read_metadata(Reader *reader) {
+  Stream *stream = &reader->stream;
+  MetadataBlock block = {reader, reader->metadata.count, reader->module->metadata.count};
+  bool has_debug_nodes = false;
+  while (stream_next_record(stream)) {
+    has_debug_nodes |= stream->code > METADATA_KIND;
+    read_record(&block);
+  }
+  if (block.highest > reader->metadata.count) {
+    bitcode_blame(reader, BLOCK_METADATA, block.highest_code, block.highest_start);
+    return fail_number(reader, block.highest - 1);
+  }
+  return context_ok(reader->context) &&
+         (!has_debug_nodes || bitcode_finish_debug_nodes(reader, block.first_id));
+}
+
+static bool attach(Reader *reader, IrValue instruction, const uint64_t *pair) {
+  uint32_t number = (uint32_t)pair[0];
+  uint32_t kind = number < COUNT_OF(reader->low_kinds) ? reader->low_kinds[number]
+                                                       : number_map_get(&reader->high_kinds, number);
+  if (!kind--)
+    return stream_fail(&reader->stream, "expected a declared attachment kind, found number %" PRIu32, number);
+  IrMetadata node = bitcode_node(reader, (uint32_t)pair[1]);
+  if (!node)
+    return false;
+  if (instruction && kind == IR_KIND_DBG) {
+    reader->has_locations = true;
+    ir_set_location(reader->context, reader->body, instruction, node);
+    return true;
+  }
+  if (instruction && kind == IR_KIND_TBAA && !reader->modern) {
+    if (!ir_md_operand(reader->module, node, 0))
+      return stream_fail(&reader->stream, "expected a !tbaa tag with a first operand, found none");
+    node = bitcode_upgrade_alias_tag(reader->module, node);
+  }
+  ir_attach(reader->context, reader->body, instruction, kind, node);
+  return true;
+}
+
+// A record is pairs of kind and node, after the instruction's number unless they are the function's own.
+bool bitcode_read_attachments(Reader *reader) {
+  Stream *stream = &reader->stream;
+  uint32_t count = reader->body->instructions.count - reader->first_instruction;
+  while (stream_next_record(stream)) {
+    if (stream->code != ATTACHMENTS_LIST || !stream_expect_at_least(stream, 1))
+      continue;
+    uint32_t first = stream->count % 2;
+    if (first && stream->operands[0] >= count)
+      return stream_fail(stream, "expected one of %" PRIu32 " instructions, found number %" PRIu64, count,
+                         stream->operands[0]);
+    IrValue instruction = first ? reader->first_instruction + (uint32_t)stream->operands[0] : 0;
+    for (uint32_t index = first; index < stream->count; index += 2)
+      if (!attach(reader, instruction, stream->operands + index))
+        return false;
+  }
+  return context_ok(reader->context);
+}

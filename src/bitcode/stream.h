@@ -1,0 +1,115 @@
+// Takes a bitstream apart into blocks and records, one at a time, and words errors by their place in it.
+#ifndef DXK_BITCODE_STREAM_H
+#define DXK_BITCODE_STREAM_H
+
+#include "bitcode/format.h"
+
+typedef struct Abbreviation {
+  const Field *fields;
+  uint32_t scalar_count; // the record's code and its operands before an array or blob
+  uint8_t tail;          // FIELD_ARRAY, FIELD_BLOB or 0
+  const char *fault;     // why no record can use it; LLVM objects only then
+} Abbreviation;
+
+typedef VECTOR(Abbreviation) Abbreviations;
+
+typedef struct Scope {
+  uint32_t block;
+  uint32_t width; // of an entry's id
+  const Abbreviation *inherited;
+  uint32_t inherited_count;
+  uint32_t first_own;  // in the stream's `own`
+  uint64_t stated_end; // by the block's length word, which LLVM trusts only to skip the block
+} Scope;
+
+enum {
+  STREAM_DEPTH = 3, // module, function, and the function's tables
+  STREAM_SLACK = 16,
+  NO_BLOCK = 0x7FFFFFFF
+};
+
+typedef enum Entry { AT_END, AT_BLOCK, AT_RECORD } Entry;
+
+typedef struct Stream {
+  Context *context;
+  Bytes bytes;
+  uint64_t position; // in bits
+  Scope scope, parents[STREAM_DEPTH];
+  uint32_t depth;
+  Abbreviations own;                       // those that the open blocks define
+  Abbreviations inherited[BLOCK_ID_LIMIT]; // those of the block information
+  bool has_information;
+  bool strict; // every bit must belong to a known block
+
+  // The entry last read. STREAM_SLACK operands past `count` can be read, and hold anything.
+  uint64_t start;
+  bool in_record;
+  uint32_t code; // of a record, or a block's id
+  uint32_t count, capacity;
+  uint64_t *operands;
+  String text; // a blob, or the characters of a name; `data` is NULL if they are among the operands
+
+  const char *part;
+  const IrFunction *function; // whose body is being read
+} Stream;
+
+// Starts after the magic number.
+void stream_begin(Stream *stream, Context *context, Bytes bytes, const char *part);
+void stream_end(Stream *stream);
+
+// Gives AT_END when the block is over, having left it, and also once the context has failed. After AT_BLOCK,
+// call stream_enter() or one of the two that skip.
+Entry stream_next(Stream *stream);
+
+// For blocks that hold only records; false at the end.
+bool stream_next_record(Stream *stream);
+
+bool stream_enter(Stream *stream);
+bool stream_skip(Stream *stream);
+bool stream_skip_unknown(Stream *stream);
+
+// Reads the block information block, which must not have been entered.
+bool stream_read_information(Stream *stream);
+
+// The record's characters from operand `first` on; they live as long as the context.
+String stream_text(Stream *stream, uint32_t first);
+
+// Zero past the end. At least 57 of the bits are the stream's.
+uint64_t stream_peek_at_end(Bytes bytes, uint64_t position);
+
+static inline uint64_t stream_peek(Bytes bytes, uint64_t position) {
+  if (UNLIKELY((position >> 3) + 8 > bytes.size))
+    return stream_peek_at_end(bytes, position);
+  return load_u64(bytes.data + (position >> 3)) >> (position & 7);
+}
+
+// Reads a number in chunks of `width` bits, from 1 to 32, and advances `*position`.
+uint64_t stream_vbr(Bytes bytes, uint64_t *position, unsigned width);
+
+static inline uint64_t stream_bits_left(const Stream *stream) {
+  uint64_t end = (uint64_t)stream->bytes.size * 8;
+  return end - MINIMUM(stream->position, end);
+}
+
+// These fail the context at the entry last read, and return false.
+COLD bool stream_fail(Stream *stream, const char *format, ...) PRINTF_LIKE(2);
+COLD bool stream_unsupported(Stream *stream, const char *format, ...) PRINTF_LIKE(2);
+COLD bool stream_fail_list(Stream *stream, dxk_status status, const char *format, va_list arguments);
+COLD bool stream_fail_count(Stream *stream, uint32_t least, uint32_t most);
+
+// Whether the record has from `least` to `most` operands; fails if not.
+static inline bool stream_expect(Stream *stream, uint32_t least, uint32_t most) {
+  return LIKELY(stream->count >= least && stream->count <= most) ||
+         (stream_fail_count(stream, least, most), false);
+}
+
+static inline bool stream_expect_at_least(Stream *stream, uint32_t least) {
+  return stream_expect(stream, least, UINT32_MAX);
+}
+
+// Operand `index`, or 0 if the record is shorter.
+static inline uint64_t stream_optional(const Stream *stream, uint32_t index) {
+  return index < stream->count ? stream->operands[index] : 0;
+}
+
+#endif
