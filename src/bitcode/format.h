@@ -2,7 +2,7 @@
 #ifndef DXK_BITCODE_FORMAT_H
 #define DXK_BITCODE_FORMAT_H
 
-#include "ir/module.h"
+#include "ir/attributes.h"
 
 enum {
 #define BLOCK(name, id, text) BLOCK_##name = (id),
@@ -74,6 +74,11 @@ static inline uint64_t signed_from_record(uint64_t operand) {
 
 static inline uint64_t signed_to_record(int64_t number) {
   return number < 0 ? (0 - (uint64_t)number) << 1 | 1 : (uint64_t)number << 1;
+}
+
+static inline bool bitcode_attribute_has_value(uint32_t kind) {
+  return kind == IR_ATTRIBUTE_ALIGN || kind == IR_ATTRIBUTE_STACK_ALIGN ||
+         kind == IR_ATTRIBUTE_DEREFERENCEABLE || kind == IR_ATTRIBUTE_DEREFERENCEABLE_OR_NULL;
 }
 
 enum { BINARY_CODE_COUNT = 13 };

@@ -58,8 +58,7 @@ static void add_memory_effects(Group *group, uint32_t effects) {
 static void take_number_attribute(Group *group) {
   uint64_t code = take(group);
   uint32_t kind = known_kind(group, code);
-  bool has_value = kind == IR_ATTRIBUTE_ALIGN || kind == IR_ATTRIBUTE_STACK_ALIGN ||
-                   kind == IR_ATTRIBUTE_DEREFERENCEABLE || kind == IR_ATTRIBUTE_DEREFERENCEABLE_OR_NULL;
+  bool has_value = bitcode_attribute_has_value(kind);
   if (!has_value && !group->reader->modern)
     return; // LLVM 3.7 takes what follows for the next attribute
   uint64_t value = take(group);
