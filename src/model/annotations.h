@@ -33,8 +33,8 @@ typedef struct ModelTemplateArgument {
 
 typedef struct ModelStruct {
   IrType type;
-  uint32_t size;      // in a cbuffer, in bytes
-  ModelField *fields; // one for each member, or none if the struct is empty in HLSL
+  uint32_t size;      // in a cbuffer, in bytes; 0 if it holds nothing but resources
+  ModelField *fields; // one for each member, or none
   uint32_t field_count;
   const ModelTemplateArgument *arguments;
   uint32_t argument_count;

@@ -178,6 +178,11 @@ static inline bool model_is_node(const ModelEntry *entry) {
   return entry->stage == STAGE_NODE || entry->node.launch != LAUNCH_INVALID;
 }
 
+// Whether it is an output node, as opposed to an input or a record.
+static inline bool model_port_is_output(const ModelPort *port) {
+  return (port->flags & (NODE_IO_OUTPUT | NODE_IO_GRANULARITY_MASK)) == NODE_IO_OUTPUT;
+}
+
 // A system value's own spelling; otherwise the name as written, up to a NUL.
 String model_element_name(const ModelElement *element);
 

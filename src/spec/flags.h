@@ -23,6 +23,11 @@ typedef uint64_t ShaderFlags;
   (FLAG_BIT(DISABLE_OPTIMIZATIONS) | FLAG_BIT(DISABLE_MATH_REFACTORING) | FLAG_BIT(EARLY_DEPTH_STENCIL) |    \
    FLAG_BIT(ALL_RESOURCES_BOUND) | FLAG_BIT(NATIVE_LOW_PRECISION))
 
+// The flags that the validator compares with those that follow.
+#define FLAGS_CHECKED                                                                                        \
+  (((UINT64_C(1) << SHADER_FLAG_COUNT) - 1) &                                                                \
+   ~(FLAGS_CHOSEN | FLAG_BIT(LEVEL9_COMPARISON_FILTERING) | FLAG_BIT(ROVS) | FLAG_BIT(RESERVED)))
+
 // The flags that a function can have but a module cannot.
 #define FLAGS_OF_FUNCTIONS (FLAG_BIT(USES_DERIVATIVES) | FLAG_BIT(REQUIRES_GROUP))
 
