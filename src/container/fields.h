@@ -8,40 +8,46 @@
 
 #include <stddef.h>
 
-// An enumerator or a flag. A list of them ends with a NULL name.
-typedef struct Named {
-  const char *name;
-  uint32_t value;
-} Named;
+// The name of an enumerator, or of the flag with this bit number; NULL if it has none.
+typedef const char *NameOf(uint32_t value);
 
-const char *named_find_name(const Named *list, uint32_t value);
-const Named *named_find(const Named *list, String name);
+// Defines a NameOf from the initialisers of an array.
+#define NAMES(function, ...)                                                                                 \
+  const char *function(uint32_t value) {                                                                     \
+    static const char *const names[] = {__VA_ARGS__};                                                        \
+    return value < COUNT_OF(names) ? names[value] : NULL;                                                    \
+  }
+
+enum { LAST_NAMED_VALUE = 511 };
+
+bool value_named(NameOf *name_of, String name, uint32_t *value);
 
 typedef enum FieldStyle {
   FIELD_NUMBER,
+  FIELD_SIGNED,
   FIELD_HEX,
   FIELD_BOOL,
   FIELD_FLOAT,
   FIELD_ENUM,
   FIELD_FLAGS,
+  FIELD_ITEM,    // a number that YAML shows in a list with its neighbours
   FIELD_DERIVED, // a count or offset that follows from other content
   // References into RDAT's pools and tables.
   FIELD_STRING,
   FIELD_STRINGS,
-  FIELD_NUMBERS,
-  FIELD_BYTES, // an offset; the next field is the size
-  FIELD_RECORD,
-  FIELD_RECORDS
+  FIELD_NUMBERS, // plain, or indices of records
+  FIELD_BYTES,   // an offset; the next field is the size
+  FIELD_RECORD   // an index
 } FieldStyle;
 
 typedef struct Field {
-  const char *name; // its key in YAML; NULL ends the table
+  const char *name; // its key in YAML, where "" puts flags beside the other fields; NULL ends the table
   uint16_t member;  // its offset in the struct
   uint16_t bit;     // its offset in the file's record
   uint8_t width;
   uint8_t style;
-  uint32_t variants;  // one bit for each stage or kind of record that has the field, or 0 for all
-  const Named *names; // for FIELD_ENUM and FIELD_FLAGS
+  uint32_t variants; // one bit for each stage or kind of record that has the field, or 0 for all
+  NameOf *name_of;   // for FIELD_ENUM and FIELD_FLAGS
 } Field;
 
 // A field of `bytes` bytes at byte `at`, and one of `width` bits from bit `shift` of byte `at`.
@@ -98,8 +104,13 @@ COLD void differences_add(Differences *differences, String expected, String foun
 
 // These return whether the two are equal.
 bool number_compare(Differences *differences, const char *name, uint64_t expected, uint64_t found);
+bool bytes_compare(Differences *differences, const char *name, Bytes expected, Bytes found);
 
-// Skips FIELD_DERIVED. `list` and `index` name the record; `list` may be NULL.
+// `list` and `index` name the record; `list` may be NULL. A found name without `data` differs from all.
+bool name_compare(Differences *differences, const char *list, uint32_t index, const char *field,
+                  String expected, String found);
+
+// Skips FIELD_DERIVED.
 bool record_compare(Differences *differences, Shape shape, const char *list, uint32_t index,
                     const void *expected, const void *found);
 

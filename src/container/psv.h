@@ -91,6 +91,9 @@ typedef struct Psv {
 
 extern const Field PSV_INFO_FIELDS[], PSV_RESOURCE_FIELDS[], PSV_ELEMENT_FIELDS[];
 extern const char *const PSV_SIGNATURE_NAMES[PSV_SIGNATURES];
+NameOf psv_mask_name;
+
+Shape psv_info_shape(const Psv *psv);
 
 uint32_t psv_version_for_validator(uint32_t major, uint32_t minor);
 
@@ -105,6 +108,7 @@ bool psv_decode(Context *context, Bytes bytes, uint32_t stage, Psv *psv, Problem
 
 // Builds the string and index tables from the names and indices, as DXC does.
 bool psv_lay_out(Context *context, Psv *psv);
+bool psv_lay_out_indices(Context *context, Psv *psv);
 void psv_encode(const Psv *psv, Buffer *output);
 
 // Compare content, not the layout of the tables, and return whether it is equal.

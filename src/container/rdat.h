@@ -173,13 +173,16 @@ typedef union RdatRecord {
 
 typedef struct RdatTable {
   const char *name;
-  const Field *fields;      // NULL for the pools
-  uint32_t stride;          // the latest
-  uint32_t record_size;     // of the struct
-  bool starts_with_variant; // whether its first word says which fields follow
+  const Field *fields;  // NULL for the pools
+  uint32_t stride;      // the latest
+  uint32_t record_size; // of the struct
+  bool has_kinds;       // whether its first field says which others a record has
 } RdatTable;
 
 extern const RdatTable RDAT_TABLES[RDAT_SECTIONS];
+
+// The fields of a record, given its struct.
+Shape rdat_shape(RdatSection table, uint32_t stride, const void *record);
 
 typedef struct Rdat {
   uint32_t version;

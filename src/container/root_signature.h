@@ -64,8 +64,20 @@ typedef struct RootSignature {
   RootParameter *parameters;
   RootSampler *samplers;
   uint32_t parameter_count, sampler_count;
-  uint32_t parameters_offset, samplers_offset; // layout
+  uint32_t parameters_offset, samplers_offset, size; // layout
 } RootSignature;
+
+enum { ROOT_HEADER_SIZE = 24, ROOT_PARAMETER_SIZE = 12 };
+
+// The records of a version. A parameter's payload lies apart from it.
+Shape root_header_shape(void);
+Shape root_parameter_shape(void);
+Shape root_payload_shape(uint32_t version, uint32_t type);
+Shape root_range_shape(uint32_t version);
+Shape root_sampler_shape(uint32_t version);
+
+NameOf root_flag_name, root_data_flag_name, root_sampler_flag_name, root_visibility_name,
+    root_range_type_name, root_filter_name, root_address_name, root_comparison_name, root_border_name;
 
 // A sampler with HLSL's defaults.
 RootSampler root_sampler_default(void);
@@ -74,6 +86,10 @@ bool root_signature_decode(Context *context, Bytes bytes, RootSignature *signatu
 
 // Appends the part, after setting the layout members as DXC does. Checks nothing.
 void root_signature_encode(RootSignature *signature, Buffer *output);
+
+// The two halves of encoding, for callers with a layout of their own. `size` must cover every record.
+bool root_signature_lay_out(Context *context, RootSignature *signature);
+void root_signature_store(const RootSignature *signature, Buffer *output);
 
 // These report each fault as an error of `rule`, which may be NULL, and return whether there was none.
 // The second makes the checks of the first too; `stage` is the shader's.

@@ -26,6 +26,7 @@ typedef struct Signature {
 } Signature;
 
 extern const Field SIGNATURE_PARAMETER_FIELDS[];
+NameOf signature_component_name;
 
 bool signature_decode(Context *context, const Part *part, Signature *signature, Problem *problem);
 
