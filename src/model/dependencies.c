@@ -30,10 +30,11 @@ static DependencyTable take_table(Words *words, uint32_t inputs, uint32_t output
   return words->ran_out ? (DependencyTable){0} : table;
 }
 
-bool model_dependencies(const Model *model, Dependencies *dependencies) {
+// Returns the number of words left over, or -1 if there are too few.
+static int64_t lay_tables(const Model *model, Dependencies *dependencies) {
   *dependencies = (Dependencies){0};
   if (!model->view_id_state_count)
-    return true;
+    return 0;
   Words words = {model->view_id_state, model->view_id_state_count, false};
   bool uses_view_id = model->flags & FLAG_BIT(VIEW_ID);
   uint32_t inputs = take_count(&words);
@@ -44,5 +45,34 @@ bool model_dependencies(const Model *model, Dependencies *dependencies) {
   else if (model->stage == STAGE_DOMAIN)
     dependencies->patch =
         take_table(&words, take_count(&words), dependencies->streams[0].output_count, false);
-  return !words.ran_out;
+  return words.ran_out ? -1 : (int64_t)words.left;
+}
+
+bool model_dependencies(const Model *model, Dependencies *dependencies) {
+  return lay_tables(model, dependencies) >= 0;
+}
+
+uint32_t model_signature_scalars(const ModelSignature *signature, uint32_t stream) {
+  uint32_t count = 0;
+  for (uint32_t index = 0; index < signature->count; index++) {
+    const ModelElement *element = &signature->items[index];
+    uint32_t last_row = (uint32_t)element->start_row + element->rows - 1;
+    if (model_element_is_placed(element) && element->stream == stream)
+      count = MAXIMUM(count, 4 * last_row + (uint32_t)element->start_column + element->columns);
+  }
+  return MINIMUM(count, SIGNATURE_SCALARS);
+}
+
+bool model_dependencies_fit(const Model *model) {
+  if (model_is_library(model) || model->stage == STAGE_COMPUTE)
+    return true;
+  const ModelSignature *signatures = model_entry(model)->signatures;
+  Dependencies stated;
+  bool fit = lay_tables(model, &stated) == 0 &&
+             stated.streams[0].input_count == model_signature_scalars(&signatures[SIGNATURE_INPUT], 0);
+  for (uint32_t stream = 0; stream < STREAM_COUNT; stream++)
+    fit &=
+        stated.streams[stream].output_count == model_signature_scalars(&signatures[SIGNATURE_OUTPUT], stream);
+  uint32_t patch_count = model->stage == STAGE_DOMAIN ? stated.patch.input_count : stated.patch.output_count;
+  return fit && patch_count == model_signature_scalars(&signatures[SIGNATURE_PATCH], 0);
 }

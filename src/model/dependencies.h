@@ -4,6 +4,8 @@
 
 #include "model/model.h"
 
+enum { SIGNATURE_SCALARS = 4 * SIGNATURE_ROWS };
+
 // Inputs and outputs are scalars, numbered 4 * register + component. A mask has a bit for each output.
 typedef struct DependencyTable {
   uint32_t input_count, output_count;
@@ -35,11 +37,17 @@ static inline bool dependency_on_input(const DependencyTable *table, uint32_t in
 // and the result is false. No state at all gives empty tables and true.
 bool model_dependencies(const Model *model, Dependencies *dependencies);
 
-// Replaces view_id_state, and the elements' dynamic masks, with what the code of a shader that is not a
-// library shows. Needs packed signatures, final flags and verified code. Returns context_ok().
+// Replaces view_id_state with what the code shows. Needs packed signatures, final flags and verified code.
+// Libraries and compute shaders have no state. Returns context_ok().
 bool model_derive_dependencies(Model *model);
 
-// Sets the usage mask of every entry's elements from the code. Returns context_ok().
-bool model_derive_usage(Model *model);
+// Whether view_id_state has room for just the scalars of the signatures, and for the ViewID flag.
+bool model_dependencies_fit(const Model *model);
+
+// Sets the elements' usage and dynamic masks from the code. Libraries state none.
+void model_derive_usage(Model *model);
+
+// One past the last scalar that the stream's elements take, and at most SIGNATURE_SCALARS.
+uint32_t model_signature_scalars(const ModelSignature *signature, uint32_t stream);
 
 #endif

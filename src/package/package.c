@@ -180,7 +180,7 @@ static Container merge_with_original(const Packager *packager) {
   return merged;
 }
 
-bool package_read_original(Context *context, Bytes bytes, Container *original) {
+static bool read_original(Context *context, Bytes bytes, Container *original) {
   Problem problem = {0};
   if (!container_read(context, bytes, original, &problem))
     return context_fail(context, DXK_MALFORMED, "the original is no readable container: %.*s",
@@ -198,8 +198,7 @@ bool package_module(Model *model, const PackageOptions *options, Buffer *out) {
                        .options = options,
                        .like = CONTAINER_EMPTY,
                        .parts = CONTAINER_EMPTY};
-  if (!context_ok(context) ||
-      (options->like.size && !package_read_original(context, options->like, &packager.like)))
+  if (!context_ok(context) || (options->like.size && !read_original(context, options->like, &packager.like)))
     return false;
   uint8_t features[8];
   store_u64(features, shader_features(model->flags));

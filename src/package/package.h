@@ -23,6 +23,10 @@ bool package_rdat(const Model *model, const ModelAnalysis *analysis, Buffer *out
 // Adds the subobjects that an RDAT part holds to the model. Ends like a decoder; see Problem.
 bool package_read_subobjects(Model *model, Bytes bytes, Problem *problem);
 
+// Corrects, in the model and in the module, shader flags that differ from what the code needs, and ViewID
+// state that does not fit the signatures. Each change gets a note. The code must be verified.
+bool package_refresh_metadata(Model *model);
+
 typedef struct PackageOptions {
   Bytes root_signature;  // the content of RTS0, unless the model has its own
   bool reflection;       // add STAT
@@ -33,9 +37,6 @@ typedef struct PackageOptions {
   // derived from the module is; the root signature, subobjects, reflection and all else are taken over.
   Bytes like;
 } PackageOptions;
-
-// Reads `like`, failing the context unless it is a container of DXIL.
-bool package_read_original(Context *context, Bytes bytes, Container *original);
 
 // Writes an unsigned container. The module's metadata must say what the model does. Afterwards the module
 // lacks what DXIL may not hold (root signature, subobjects, debug information); with STAT, its code too.
