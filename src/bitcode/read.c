@@ -2,6 +2,7 @@
 #include "bitcode/reader.h"
 
 #include "ir/builder.h"
+#include "ir/debug_links.h"
 
 enum { WRAPPER_OFFSET = 8, WRAPPER_SIZE = 12, WRAPPER_HEADER = 20 };
 
@@ -117,6 +118,8 @@ static bool finish_module(Reader *reader) {
   if (stream->strict && stream_bits_left(stream))
     return stream_fail(stream, "expected the bitcode to end with the module, found %" PRIu64 " more bytes",
                        stream_bits_left(stream) / 8);
+  if (reader->modern)
+    ir_link_debug_nodes(reader->module, &reader->node_copies, &reader->unit_members);
   return reader->modern || bitcode_upgrade(reader);
 }
 
@@ -213,11 +216,12 @@ static bool read_envelope(Reader *reader) {
 
 static void release(Reader *reader) {
   Context *context = reader->context;
-  void *blocks[] = {reader->types.items,           reader->values.items,           reader->metadata.items,
-                    reader->attribute_lists.items, reader->sections.items,         reader->collectors.items,
-                    reader->groups.items,          reader->initializers.items,     reader->definitions.items,
-                    reader->pending.items,         reader->pending_operands.items, reader->scratch.items,
-                    reader->forward_uses.items};
+  void *blocks[] = {
+      reader->types.items,           reader->values.items,           reader->metadata.items,
+      reader->attribute_lists.items, reader->sections.items,         reader->collectors.items,
+      reader->groups.items,          reader->initializers.items,     reader->definitions.items,
+      reader->pending.items,         reader->pending_operands.items, reader->scratch.items,
+      reader->forward_uses.items,    reader->node_copies.items,      reader->unit_members.items};
   for (size_t index = 0; index < COUNT_OF(blocks); index++)
     memory_free(context, blocks[index]);
   number_map_free(context, &reader->group_numbers);

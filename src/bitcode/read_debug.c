@@ -1,8 +1,7 @@
 // Debug nodes and the locations of instructions.
 #include "bitcode/reader.h"
 
-// Copies the draft into the arena.
-static bool keep(Reader *reader, const IrDebugDraft *draft, IrMetadataNode *node) {
+bool bitcode_keep_draft(Reader *reader, const IrDebugDraft *draft, IrMetadataNode *node) {
   Arena *arena = &reader->context->arena;
   *node = ir_debug_node(draft);
   node->operands = arena_copy(arena, draft->operands, node->count, sizeof(IrMetadata));
@@ -27,8 +26,8 @@ static uint64_t decode_number(IrDebugFieldKind kind, uint64_t operand) {
   }
 }
 
-static void decode_field(MetadataBlock *block, IrDebugDraft *draft, const IrDebugField *field,
-                         uint64_t operand) {
+void bitcode_decode_field(MetadataBlock *block, IrDebugDraft *draft, const IrDebugField *field,
+                          uint64_t operand) {
   if (!ir_debug_field_is_operand(field)) {
     draft->numbers[field->slot] = decode_number(field->kind, operand);
     return;
@@ -60,7 +59,7 @@ static bool add_generic_operands(MetadataBlock *block, IrMetadataNode *node) {
   return operands != NULL;
 }
 
-static bool read_legacy_node(MetadataBlock *block, IrMetadataNode *node) {
+bool bitcode_read_debug_node(MetadataBlock *block, IrMetadataNode *node) {
   Reader *reader = block->reader;
   Stream *stream = &reader->stream;
   IrDebugKind kind = (IrDebugKind)stream->code;
@@ -74,53 +73,9 @@ static bool read_legacy_node(MetadataBlock *block, IrMetadataNode *node) {
   draft.distinct = stream->operands[0] != 0;
   draft.numbers[0] = draft.layout->number_count;
   for (uint32_t index = 1; index < count; index++)
-    decode_field(block, &draft, &draft.layout->fields[index - 1], stream_optional(stream, index));
-  return keep(reader, &draft, node) && (kind != IR_DI_GENERIC || add_generic_operands(block, node));
-}
-
-// The modern nodes that locations need. For each field of LLVM 3.7's record: the operand of the modern one
-// that holds it, or 0 to leave it out.
-static const struct {
-  uint8_t kind;
-  uint8_t operands[IR_DEBUG_MOST_FIELDS];
-} modern_nodes[] = {
-    {IR_DI_LOCATION, {1, 2, 3, 4}},
-    {IR_DI_FILE, {1, 2}},
-    {IR_DI_SUBROUTINE_TYPE, {0}},
-    {IR_DI_COMPILE_UNIT, {1, 2, 3, 4, 5, 6, 7, 8}},
-    {IR_DI_SUBPROGRAM, {0, 2, 3, 4, 5, 6, 0, 0, 7}},
-    {IR_DI_BLOCK, {1, 2, 3, 4}},
-    {IR_DI_FILE_BLOCK, {1, 2, 3}},
-};
-
-enum { SUBPROGRAM_FLAGS = 9, SUBPROGRAM_LOCAL = 4, SUBPROGRAM_DEFINITION = 8, SUBPROGRAM_OPTIMIZED = 16 };
-
-// Every other node becomes an empty tuple.
-static bool read_modern_node(MetadataBlock *block, IrMetadataNode *node) {
-  const Stream *stream = &block->reader->stream;
-  size_t row = 0;
-  while (row < COUNT_OF(modern_nodes) && modern_nodes[row].kind != stream->code)
-    row++;
-  *node = (IrMetadataNode){IR_METADATA_TUPLE};
-  if (row == COUNT_OF(modern_nodes))
-    return true;
-  IrDebugDraft draft = ir_debug_draft((IrDebugKind)stream->code);
-  draft.distinct = stream_optional(stream, 0) & 1;
-  for (uint32_t index = 0; index < draft.layout->field_count; index++)
-    if (modern_nodes[row].operands[index])
-      decode_field(block, &draft, &draft.layout->fields[index],
-                   stream_optional(stream, modern_nodes[row].operands[index]));
-  if (stream->code == IR_DI_SUBPROGRAM) {
-    uint64_t flags = stream_optional(stream, SUBPROGRAM_FLAGS);
-    draft.numbers[IR_DI_SUBPROGRAM_IS_LOCAL] = (flags & SUBPROGRAM_LOCAL) != 0;
-    draft.numbers[IR_DI_SUBPROGRAM_IS_DEFINITION] = (flags & SUBPROGRAM_DEFINITION) != 0;
-    draft.numbers[IR_DI_SUBPROGRAM_IS_OPTIMIZED] = (flags & SUBPROGRAM_OPTIMIZED) != 0;
-  }
-  return keep(block->reader, &draft, node);
-}
-
-bool bitcode_read_debug_node(MetadataBlock *block, IrMetadataNode *node) {
-  return block->reader->modern ? read_modern_node(block, node) : read_legacy_node(block, node);
+    bitcode_decode_field(block, &draft, &draft.layout->fields[index - 1], stream_optional(stream, index));
+  return bitcode_keep_draft(reader, &draft, node) &&
+         (kind != IR_DI_GENERIC || add_generic_operands(block, node));
 }
 
 static uint64_t hash_location(const IrMetadata *operands, const uint64_t *numbers) {

@@ -159,9 +159,10 @@ static bool read_record(MetadataBlock *block) {
   case METADATA_INDEX_OFFSET:
   case METADATA_INDEX: return true;
   default:
-    if (!reader->modern && !ir_debug_layout(stream->code))
-      return true;
-    return bitcode_read_debug_node(block, &node) && add_node(reader, node);
+    if (reader->modern)
+      return bitcode_read_modern_debug_node(block, &node) && add_node(reader, node);
+    return !ir_debug_layout(stream->code) ||
+           (bitcode_read_debug_node(block, &node) && add_node(reader, node));
   }
 }
 

@@ -78,6 +78,7 @@ typedef struct Reader {
   IdVector scratch;
   Table locations; // DILocations that are not distinct
   bool has_locations;
+  IdVector node_copies, unit_members; // for ir_link_debug_nodes()
 
   // The function being read.
   IrBody *body;
@@ -137,8 +138,14 @@ static inline IrMetadata bitcode_reference(MetadataBlock *block, uint64_t operan
   return block->first_id + (reference - 1 - block->first_number);
 }
 
-// Decodes the record of a debug node, of either dialect.
+// These decode the record of a debug node.
 bool bitcode_read_debug_node(MetadataBlock *block, IrMetadataNode *node);
+bool bitcode_read_modern_debug_node(MetadataBlock *block, IrMetadataNode *node);
+void bitcode_decode_field(MetadataBlock *block, IrDebugDraft *draft, const IrDebugField *field,
+                          uint64_t operand);
+
+// Makes `*node` a copy of the draft that lives in the arena.
+bool bitcode_keep_draft(Reader *reader, const IrDebugDraft *draft, IrMetadataNode *node);
 
 // Checks and indexes the debug nodes from `first` on, once all that they refer to is defined.
 bool bitcode_finish_debug_nodes(Reader *reader, IrMetadata first);
