@@ -12,13 +12,17 @@ typedef struct IrFault {
   const char *text;           // lives as long as the context
   const IrFunction *function; // or NULL
   IrValue instruction;        // in that function, or 0
+  // All else is sound, and only the links between debug nodes are wrong. DXC itself writes such modules into
+  // ILDB, which it does not validate.
+  bool harmless;
 } IrFault;
 
 // True if the module is well-formed. Otherwise either `fault->text` is set, or the context has failed for
 // lack of memory or at a limit. A fault does not touch the context's status.
 bool ir_verify(IrModule *module, IrFault *fault);
 
-// The same, but a fault fails the context as DXK_MALFORMED, naming the function and the instruction's number.
+// The same, but a fault that is not harmless fails the context as DXK_MALFORMED, naming the function and the
+// instruction's number.
 bool ir_verify_or_fail(IrModule *module);
 
 #endif

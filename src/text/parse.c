@@ -1,4 +1,5 @@
 // Parses what stands at the top level of a module, and ties its loose ends.
+#include "ir/debug_links.h"
 #include "ir/verify.h"
 #include "text/parser.h"
 
@@ -252,6 +253,21 @@ static bool is_defined(Parser *parser, EarlyUse use) {
   }
 }
 
+static void verify(Parser *parser) {
+  IrFault fault;
+  if (ir_verify(parser->module, &fault) || !fault.text || fault.harmless)
+    return;
+  if (!fault.function) {
+    context_fail(parser->context, DXK_MALFORMED, "%s", fault.text);
+    return;
+  }
+  const IrBody *body = &fault.function->body;
+  bool inside = body->blocks.count && fault.instruction >= body->blocks.items[0].first;
+  uint32_t position = parser->first_offsets.items[fault.function->symbol.index] +
+                      (inside ? 1 + fault.instruction - body->blocks.items[0].first : 0);
+  PARSE_FAIL(parser, parser->lexer.text.data + parser->offsets.items[position], "%s", fault.text);
+}
+
 static void release(Parser *parser) {
   Context *context = parser->context;
   Scope *scopes[] = {&parser->types,  &parser->symbols, &parser->nodes,
@@ -282,8 +298,10 @@ IrModule *text_parse_with(Context *context, String text, TextParseOptions option
   if (context_ok(context))
     parse_resolve_groups(parser);
   if (context_ok(context) && parser->modern)
-    parse_link_debug_nodes(parser);
+    ir_link_debug_nodes(module, &parser->node_copies, &parser->unit_members);
   release(parser);
+  if (context_ok(context) && options.verify)
+    verify(parser);
   VECTOR_FREE(context, &parser->offsets);
   memory_free(context, parser);
   return context_ok(context) ? module : NULL;

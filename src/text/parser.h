@@ -231,7 +231,6 @@ IrMetadata parse_store_node(Parser *parser, IrMetadata id, IrMetadataNode node);
 // parse_debug.c
 IrMetadata parse_debug_node(Parser *parser, IrMetadata id, bool distinct);
 void parse_debug_record(Parser *parser);
-void parse_link_debug_nodes(Parser *parser);
 
 // parse_body.c
 
