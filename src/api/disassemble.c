@@ -16,7 +16,10 @@ static bool write_listing(Bytes input, const dxk_disassemble_options *options, B
   if (!module)
     return false;
   switch (options->format) {
-  case DXK_LISTING_DXC: return listing_header(&shader, module, out) && listing_code(module, false, out);
+  case DXK_LISTING_DXC:
+    if (listing_header(&shader, module, out) && listing_code(module, false, out))
+      buffer_char(out, '\n');
+    return context_ok(context);
   case DXK_LISTING_CODE: return listing_code(module, false, out);
   case DXK_LISTING_MODERN: return listing_modern(module, out);
   default: return listing_graph(module, string_from(options->function), out);

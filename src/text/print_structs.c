@@ -29,7 +29,7 @@ static void visit_new_type(Finder *finder, IrType root) {
         number_map_set(printer->context, &printer->unnamed_structs, type,
                        printer->unnamed_structs.entries.count + 1);
     }
-    for (uint64_t i = info->members ? info->count : 0; i--;)
+    for (uint64_t i = info->kind >= IR_TYPE_STRUCT ? info->count : 0; i--;)
       await_type(finder, info->members[i]);
     await_type(finder, info->element);
   }
