@@ -11,12 +11,13 @@
 // The name of an enumerator, or of the flag with this bit number; NULL if it has none.
 typedef const char *NameOf(uint32_t value);
 
-// Defines a NameOf from the initialisers of an array.
+// Defines a NameOf from the initialisers of an array. The last line only takes the semicolon.
 #define NAMES(function, ...)                                                                                 \
   const char *function(uint32_t value) {                                                                     \
     static const char *const names[] = {__VA_ARGS__};                                                        \
     return value < COUNT_OF(names) ? names[value] : NULL;                                                    \
-  }
+  }                                                                                                          \
+  struct Field
 
 enum { LAST_NAMED_VALUE = 511 };
 

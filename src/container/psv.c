@@ -8,16 +8,15 @@ static const uint32_t INFO_SIZES[PSV_LATEST_VERSION + 1] = {24, 36, 48, 52, 56};
 enum { FIRST_RESOURCE_SIZE = 16, RESOURCE_SIZE = 24 };
 
 static NAMES(resource_type_name, "Invalid", "Sampler", "CBV", "SRVTyped", "SRVRaw", "SRVStructured",
-             "UAVTyped", "UAVRaw", "UAVStructured", "UAVStructuredWithCounter")
+             "UAVTyped", "UAVRaw", "UAVStructured", "UAVStructuredWithCounter");
 
-    static NAMES(resource_flag_name, "UsedByAtomic64")
+static NAMES(resource_flag_name, "UsedByAtomic64");
 
-        NAMES(psv_mask_name, "OutputVectorMasks[0]", "OutputVectorMasks[1]", "OutputVectorMasks[2]",
-              "OutputVectorMasks[3]", "PatchOrPrimMasks", "InputOutputMap[0]", "InputOutputMap[1]",
-              "InputOutputMap[2]", "InputOutputMap[3]", "InputPatchMap", "PatchOutputMap")
+NAMES(psv_mask_name, "OutputVectorMasks[0]", "OutputVectorMasks[1]", "OutputVectorMasks[2]",
+      "OutputVectorMasks[3]", "PatchOrPrimMasks", "InputOutputMap[0]", "InputOutputMap[1]",
+      "InputOutputMap[2]", "InputOutputMap[3]", "InputPatchMap", "PatchOutputMap");
 
-            const
-    char *const PSV_SIGNATURE_NAMES[] = {"SigInputElements", "SigOutputElements", "SigPatchOrPrimElements"};
+const char *const PSV_SIGNATURE_NAMES[] = {"SigInputElements", "SigOutputElements", "SigPatchOrPrimElements"};
 
 #define INFO(...) FIELD(PsvInfo, __VA_ARGS__)
 const Field PSV_INFO_FIELDS[] = {

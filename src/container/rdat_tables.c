@@ -5,19 +5,18 @@
 #include "spec/semantics.h"
 
 static NAMES(resource_flag_name, "UAVGloballyCoherent", "UAVCounter", "UAVRasterizerOrderedView",
-             "DynamicIndexing", "Atomics64Use", "UAVReorderCoherent")
+             "DynamicIndexing", "Atomics64Use", "UAVReorderCoherent");
 
-    static NAMES(function_flag_name, "NodeProgramEntry", "OutputPositionPresent", "DepthOutput",
-                 "SampleFrequency", "UsesViewID")
+static NAMES(function_flag_name, "NodeProgramEntry", "OutputPositionPresent", "DepthOutput",
+             "SampleFrequency", "UsesViewID");
 
-        static NAMES(node_attribute_name, "None", "ID", "NumThreads", "ShareInputOf", "DispatchGrid",
-                     "MaxRecursionDepth", "LocalRootArgumentsTableIndex", "MaxDispatchGrid")
+static NAMES(node_attribute_name, "None", "ID", "NumThreads", "ShareInputOf", "DispatchGrid",
+             "MaxRecursionDepth", "LocalRootArgumentsTableIndex", "MaxDispatchGrid");
 
-            static NAMES(io_attribute_name, "None", "OutputID", "MaxRecords", "MaxRecordsSharedWith",
-                         "RecordSizeInBytes", "RecordDispatchGrid", "OutputArraySize", "AllowSparseNodes",
-                         "RecordAlignmentInBytes")
+static NAMES(io_attribute_name, "None", "OutputID", "MaxRecords", "MaxRecordsSharedWith", "RecordSizeInBytes",
+             "RecordDispatchGrid", "OutputArraySize", "AllowSparseNodes", "RecordAlignmentInBytes");
 
-                static const char *kind_name(uint32_t stage) {
+static const char *kind_name(uint32_t stage) {
   return stage < STAGE_COUNT ? stage_name(stage) : NULL;
 }
 

@@ -8,26 +8,26 @@ NAMES(root_flag_name, "AllowInputAssemblerInputLayout", "DenyVertexShaderRootAcc
       "DenyHullShaderRootAccess", "DenyDomainShaderRootAccess", "DenyGeometryShaderRootAccess",
       "DenyPixelShaderRootAccess", "AllowStreamOutput", "LocalRootSignature",
       "DenyAmplificationShaderRootAccess", "DenyMeshShaderRootAccess", "CBVSRVUAVHeapDirectlyIndexed",
-      "SamplerHeapDirectlyIndexed")
+      "SamplerHeapDirectlyIndexed");
 
 NAMES(root_data_flag_name, "DESCRIPTORS_VOLATILE", "DATA_VOLATILE", "DATA_STATIC_WHILE_SET_AT_EXECUTE",
-      "DATA_STATIC", [16] = "DESCRIPTORS_STATIC_KEEPING_BUFFER_BOUNDS_CHECKS")
+      "DATA_STATIC", [16] = "DESCRIPTORS_STATIC_KEEPING_BUFFER_BOUNDS_CHECKS");
 
-NAMES(root_sampler_flag_name, "SAMPLER_FLAG_UINT_BORDER_COLOR", "SAMPLER_FLAG_NON_NORMALIZED_COORDINATES")
+NAMES(root_sampler_flag_name, "SAMPLER_FLAG_UINT_BORDER_COLOR", "SAMPLER_FLAG_NON_NORMALIZED_COORDINATES");
 
-NAMES(root_visibility_name, "All", "Vertex", "Hull", "Domain", "Geometry", "Pixel", "Amplification", "Mesh")
+NAMES(root_visibility_name, "All", "Vertex", "Hull", "Domain", "Geometry", "Pixel", "Amplification", "Mesh");
 
-NAMES(root_range_type_name, "SRV", "UAV", "CBuffer", "Sampler")
+NAMES(root_range_type_name, "SRV", "UAV", "CBuffer", "Sampler");
 
-NAMES(root_address_name, [1] = "Wrap", "Mirror", "Clamp", "Border", "MirrorOnce")
+NAMES(root_address_name, [1] = "Wrap", "Mirror", "Clamp", "Border", "MirrorOnce");
 
 NAMES(root_comparison_name, [1] = "Never", "Less", "Equal", "LessEqual", "Greater", "NotEqual",
-      "GreaterEqual", "Always")
+      "GreaterEqual", "Always");
 
 NAMES(root_border_name, "TransparentBlack", "OpaqueBlack", "OpaqueWhite", "OpaqueBlackUint",
-      "OpaqueWhiteUint")
+      "OpaqueWhiteUint");
 
-static NAMES(parameter_type_name, "DescriptorTable", "Constants32Bit", "CBV", "SRV", "UAV")
+static NAMES(parameter_type_name, "DescriptorTable", "Constants32Bit", "CBV", "SRV", "UAV");
 
 #define FILTERS(base, reduction)                                                                             \
   [base] = reduction "MinMagMipPoint", reduction "MinMagPointMipLinear",                                     \
@@ -36,11 +36,11 @@ static NAMES(parameter_type_name, "DescriptorTable", "Constants32Bit", "CBV", "S
   [(base) + 0x14] = reduction "MinMagLinearMipPoint", reduction "MinMagMipLinear",                           \
   [(base) + 0x55] = reduction "Anisotropic"
 
-    // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): each name is a prefix joined to a stem.
-    NAMES(root_filter_name, FILTERS(0, ""), FILTERS(0x80, "Comparison"), FILTERS(0x100, "Minimum"),
-          FILTERS(0x180, "Maximum"))
+// NOLINTNEXTLINE(bugprone-suspicious-missing-comma): each name is a prefix joined to a stem.
+NAMES(root_filter_name, FILTERS(0, ""), FILTERS(0x80, "Comparison"), FILTERS(0x100, "Minimum"),
+      FILTERS(0x180, "Maximum"));
 
-        static const char *descriptor_flag_name(uint32_t bit) {
+const char *root_descriptor_flag_name(uint32_t bit) {
   return bit >= 1 && bit <= 3 ? root_data_flag_name(bit) : NULL;
 }
 
@@ -72,7 +72,7 @@ static const Field PAYLOAD_FIELDS[] = {
     PARAMETER(value_count, "Num32BitValues", 8, 4, FIELD_NUMBER, CONSTANTS),
     PARAMETER(space, "RegisterSpace", 4, 4, FIELD_NUMBER, CONSTANTS | DESCRIPTORS),
     PARAMETER(shader_register, "ShaderRegister", 0, 4, FIELD_NUMBER, CONSTANTS | DESCRIPTORS),
-    PARAMETER(flags, "", 8, 4, FIELD_FLAGS, DESCRIPTORS, descriptor_flag_name),
+    PARAMETER(flags, "", 8, 4, FIELD_FLAGS, DESCRIPTORS, root_descriptor_flag_name),
     {0}};
 
 // Version 1.1 put the flags before the offset.

@@ -76,8 +76,9 @@ Shape root_payload_shape(uint32_t version, uint32_t type);
 Shape root_range_shape(uint32_t version);
 Shape root_sampler_shape(uint32_t version);
 
-NameOf root_flag_name, root_data_flag_name, root_sampler_flag_name, root_visibility_name,
-    root_range_type_name, root_filter_name, root_address_name, root_comparison_name, root_border_name;
+NameOf root_flag_name, root_descriptor_flag_name, root_data_flag_name, root_sampler_flag_name,
+    root_visibility_name, root_range_type_name, root_filter_name, root_address_name, root_comparison_name,
+    root_border_name;
 
 // A sampler with HLSL's defaults.
 RootSampler root_sampler_default(void);
@@ -99,6 +100,11 @@ bool root_signature_check_shader(Context *context, const RootSignature *signatur
 
 // Reads HLSL's root signature language; a syntax error fails the context, with line and column.
 bool root_signature_parse(Context *context, String text, uint32_t version, RootSignature *signature);
+
+// The same, but also for text in string literals, and for HLSL that defines it as a macro. `macro` may be
+// empty if there is only one.
+bool root_signature_parse_hlsl(Context *context, String source, String macro, uint32_t version,
+                               RootSignature *signature);
 
 // Fails the context if the language cannot express some value.
 bool root_signature_print(const RootSignature *signature, Buffer *output);

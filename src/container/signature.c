@@ -6,26 +6,26 @@ static NAMES(system_value_name, "Undefined", "Position", "ClipDistance", "CullDi
              "FinalTriEdgeTessfactor", "FinalTriInsideTessfactor", "FinalLineDetailTessfactor",
              "FinalLineDensityTessfactor", [23] = "Barycentrics", "ShadingRate",
              "CullPrimitive", [64] = "Target", "Depth", "Coverage", "DepthGE", "DepthLE", "StencilRef",
-             "InnerCoverage")
+             "InnerCoverage");
 
-    static NAMES(precision_name, "Default", "Float16", "Float2_8", "Reserved", "SInt16",
-                 "UInt16", [0xF0] = "Any16", "Any10")
+static NAMES(precision_name, "Default", "Float16", "Float2_8", "Reserved", "SInt16",
+             "UInt16", [0xF0] = "Any16", "Any10");
 
-        NAMES(signature_component_name, "Unknown", "UInt32", "SInt32", "Float32", "UInt16", "SInt16",
-              "Float16", "UInt64", "SInt64", "Float64")
+NAMES(signature_component_name, "Unknown", "UInt32", "SInt32", "Float32", "UInt16", "SInt16", "Float16",
+      "UInt64", "SInt64", "Float64");
 
 #define PARAMETER(...) FIELD(SignatureParameter, __VA_ARGS__)
-            const Field SIGNATURE_PARAMETER_FIELDS[] = {
-                PARAMETER(stream, "Stream", 0, 4, FIELD_NUMBER),
-                PARAMETER(name_offset, "NameOffset", 4, 4, FIELD_DERIVED),
-                PARAMETER(semantic_index, "Index", 8, 4, FIELD_NUMBER),
-                PARAMETER(system_value, "SystemValue", 12, 4, FIELD_ENUM, 0, system_value_name),
-                PARAMETER(component_type, "CompType", 16, 4, FIELD_ENUM, 0, signature_component_name),
-                PARAMETER(row, "Register", 20, 4, FIELD_NUMBER),
-                PARAMETER(mask, "Mask", 24, 1, FIELD_NUMBER),
-                PARAMETER(exclusive_mask, "ExclusiveMask", 25, 1, FIELD_NUMBER),
-                PARAMETER(min_precision, "MinPrecision", 28, 4, FIELD_ENUM, 0, precision_name),
-                {0}};
+const Field SIGNATURE_PARAMETER_FIELDS[] = {
+    PARAMETER(stream, "Stream", 0, 4, FIELD_NUMBER),
+    PARAMETER(name_offset, "NameOffset", 4, 4, FIELD_DERIVED),
+    PARAMETER(semantic_index, "Index", 8, 4, FIELD_NUMBER),
+    PARAMETER(system_value, "SystemValue", 12, 4, FIELD_ENUM, 0, system_value_name),
+    PARAMETER(component_type, "CompType", 16, 4, FIELD_ENUM, 0, signature_component_name),
+    PARAMETER(row, "Register", 20, 4, FIELD_NUMBER),
+    PARAMETER(mask, "Mask", 24, 1, FIELD_NUMBER),
+    PARAMETER(exclusive_mask, "ExclusiveMask", 25, 1, FIELD_NUMBER),
+    PARAMETER(min_precision, "MinPrecision", 28, 4, FIELD_ENUM, 0, precision_name),
+    {0}};
 
 static const Shape SHAPE = {SIGNATURE_PARAMETER_FIELDS, SIGNATURE_PARAMETER_SIZE, 0};
 
