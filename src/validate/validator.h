@@ -2,6 +2,7 @@
 #ifndef DXK_VALIDATE_VALIDATOR_H
 #define DXK_VALIDATE_VALIDATOR_H
 
+#include "ir/layout.h"
 #include "model/flags.h"
 #include "spec/rules.h"
 #include "text/print.h"
@@ -15,6 +16,9 @@ typedef struct Validator {
   ModelAnalysis analysis; // holds what the code needs
   const IrModule *debug;  // the same program with debug information, for source lines; or NULL
   TextExcerpts excerpts;
+  IrLayout layout;           // use validator_size_of()
+  const IrFunction *located; // the function that `debug_locations` describes
+  IdVector debug_locations;  // by instruction: its location in `debug`
 } Validator;
 
 // An error about the module or the container as a whole.
@@ -31,6 +35,12 @@ COLD void finding_at(Validator *validator, Rule rule, const IrFunction *function
 // unless validator_warns().
 COLD void warning_at(Validator *validator, Rule rule, const IrFunction *function, IrValue instruction,
                      const char *format, ...) PRINTF_LIKE(5);
+
+// The place of a finding about a container's part.
+COLD String place_of_part(Validator *validator, uint32_t name);
+
+// The bytes that the type takes under the module's own data layout.
+uint64_t validator_size_of(Validator *validator, IrType type);
 
 static inline bool validator_warns(const Validator *validator) {
   return validator->options.strict || !validator->options.errors_only;

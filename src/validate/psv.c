@@ -1,0 +1,134 @@
+// Rules on PSV0, which must say what the module does but may lay out its two tables in any order.
+#include "container/psv.h"
+
+#include "package/package.h"
+#include "validate/families.h"
+
+#define FINDING(rule, ...)                                                                                   \
+  finding_in(validator, RULE_CONTAINER_##rule, place_of_part(validator, PART_PSV0), __VA_ARGS__)
+
+// The part's counts are single bytes, and it has one semantic index for each row.
+static void check_expressible(Validator *validator) {
+  const ModelEntry *entry = model_entry(validator->model);
+  for (unsigned kind = 0; kind < SIGNATURE_KIND_COUNT; kind++) {
+    const ModelSignature *signature = &entry->signatures[kind];
+    if (signature->count > UINT8_MAX)
+      FINDING(CONTENT_MATCHES, "%s cannot hold the module's %u elements", PSV_SIGNATURE_NAMES[kind],
+              (unsigned)signature->count);
+    for (uint32_t index = 0; index < signature->count; index++) {
+      const ModelElement *element = &signature->items[index];
+      if (element->index_count != (uint8_t)element->rows)
+        finding_in(validator, RULE_CONTAINER_CONTENT_MATCHES, place_of_element(validator, entry, element),
+                   "it has %u rows but %u semantic indices, which PSV0 cannot express",
+                   (unsigned)element->rows, (unsigned)element->index_count);
+    }
+  }
+}
+
+static bool check_size(Validator *validator, const char *what, uint32_t expected, uint32_t found) {
+  if (found != expected)
+    FINDING(CONTENT_MATCHES, "%s is %u bytes, but validator %u.%u calls for %u", what, (unsigned)found,
+            SHOW_VERSION(validator->model->validator_version), (unsigned)expected);
+  return found == expected;
+}
+
+static bool check_shape(Validator *validator, const Psv *expected, const Psv *found) {
+  const uint32_t *counts = found->info.element_counts;
+  Psv sizes = psv_begin(expected->version, validator->model->stage);
+  if (!check_size(validator, "the runtime info", sizes.info_size, found->info_size) ||
+      (found->resource_count &&
+       !check_size(validator, "a resource's record", sizes.resource_size, found->resource_size)) ||
+      ((counts[0] || counts[1] || counts[2]) &&
+       !check_size(validator, "a signature element's record", sizes.element_size, found->element_size)))
+    return false;
+  if (found->trailing.size)
+    FINDING(CONTENT_INVALID, "%zu bytes follow the end of its content", found->trailing.size);
+  else if (found->strings.size % 4)
+    FINDING(CONTENT_INVALID, "the string table has %zu bytes, which is not a multiple of 4",
+            found->strings.size);
+  else if (found->strings.size && found->strings.data[found->strings.size - 1])
+    FINDING(CONTENT_INVALID, "the string table does not end in a NUL");
+  else
+    return true;
+  return false;
+}
+
+typedef struct Usage {
+  bool *strings; // by offset: whether a name starts there
+  bool *indices;
+} Usage;
+
+static void use_string(Validator *validator, const Psv *psv, Usage *usage, uint32_t offset,
+                       const char *field) {
+  if (offset < psv->strings.size)
+    usage->strings[offset] = true;
+  else
+    FINDING(CONTENT_INVALID, "%s is at offset %u of a string table of %zu bytes", field, (unsigned)offset,
+            psv->strings.size);
+}
+
+static void use_element(Validator *validator, const Psv *psv, Usage *usage, const PsvElement *element) {
+  uint32_t count = words_count(psv->indices);
+  use_string(validator, psv, usage, element->name_offset, "an element's name");
+  if (!count || (uint64_t)element->indices_offset + element->rows > count)
+    FINDING(CONTENT_INVALID, "an element has %u semantic indices from entry %u of a table of %u",
+            (unsigned)element->rows, (unsigned)element->indices_offset, (unsigned)count);
+  else
+    memset(usage->indices + element->indices_offset, true, element->rows);
+}
+
+static void check_unused(Validator *validator, const Psv *psv, const Usage *usage) {
+  const uint8_t *text = psv->strings.data;
+  size_t end = psv->strings.size;
+  while (end && psv->strings.size - end < 3 && !text[end - 1]) // padding
+    end--;
+  // DXC starts the table with an empty string, used or not.
+  for (size_t offset = 0; offset < end; offset++)
+    if ((offset ? !text[offset - 1] : text[0] != 0) && !usage->strings[offset])
+      FINDING(UNUSED_ITEM_IN_TABLE, "nothing refers to \"%.*s\" at offset %zu of the string table",
+              SHOW(pool_string(psv->strings, (uint32_t)offset)), offset);
+  for (uint32_t index = 0; index < words_count(psv->indices); index++)
+    if (!usage->indices[index])
+      FINDING(UNUSED_ITEM_IN_TABLE, "nothing refers to entry %u of the semantic index table",
+              (unsigned)index);
+}
+
+static void check_tables(Validator *validator, const Psv *psv) {
+  Usage usage = {NEW(validator->context, bool, psv->strings.size),
+                 NEW(validator->context, bool, psv->indices.size / 4)};
+  if (!usage.strings || !usage.indices)
+    return;
+  for (unsigned kind = 0; kind < PSV_SIGNATURES; kind++)
+    for (uint32_t index = 0; index < psv->info.element_counts[kind]; index++)
+      use_element(validator, psv, &usage, &psv->elements[kind][index]);
+  if (psv->version >= 3)
+    use_string(validator, psv, &usage, psv->info.entry_name_offset, "the entry point's name");
+  check_unused(validator, psv, &usage);
+}
+
+static void check_content(Validator *validator, Bytes derived, Bytes stored) {
+  Psv expected, found;
+  Problem problem = {0};
+  Differences differences = {.context = validator->context};
+  if (!psv_decode(validator->context, stored, validator->model->stage, &found, &problem) ||
+      !psv_decode(validator->context, derived, validator->model->stage, &expected, &problem)) {
+    report_problem(validator, RULE_CONTAINER_CONTENT_INVALID, PART_PSV0, &problem);
+  } else if (check_shape(validator, &expected, &found)) {
+    if (!psv_compare(&differences, &expected, &found))
+      report_differences(validator, RULE_CONTAINER_CONTENT_MATCHES, PART_PSV0, &differences);
+    check_tables(validator, &found);
+  }
+}
+
+void validate_psv(Validator *validator, const Part *part) {
+  Model model = *validator->model;
+  Buffer expected = {.context = validator->context};
+  // Compilers that state validator 1.10 have shipped both version 3 and version 4.
+  if (package_psv_version(&model) == 4 && words_at(part->data, 0) == psv_begin(3, model.stage).info_size)
+    model.validator_version = VERSION(1, 9);
+  if (package_psv_version(&model) > 0)
+    check_expressible(validator);
+  if (package_psv(&model, &expected) && !bytes_equal(buffer_as_bytes(&expected), part->data))
+    check_content(validator, buffer_as_bytes(&expected), part->data);
+  buffer_free(&expected);
+}
