@@ -43,7 +43,4 @@ COLD void report_problem(Validator *validator, Rule rule, uint32_t part, const P
 COLD void report_bits(Validator *validator, Rule rule, String place, uint64_t expected, uint64_t found,
                       const char *(*describe)(unsigned bit));
 
-// If the context has failed as malformed, names the rule in its message. Returns false.
-COLD bool blame_failure_on(Validator *validator, Rule rule);
-
 #endif

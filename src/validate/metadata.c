@@ -124,8 +124,7 @@ static const char *flag_name(unsigned bit) {
 
 void validate_flags(Validator *validator) {
   const Model *model = validator->model;
-  ShaderFlags unchecked = FLAGS_CHOSEN | FLAG_BIT(LEVEL9_COMPARISON_FILTERING) | FLAG_BIT(ROVS) |
-                          FLAG_BIT(RESERVED) | UINT64_MAX << SHADER_FLAG_COUNT;
+  ShaderFlags unchecked = ~FLAGS_CHECKED;
   // These validators also took the flag from subobjects, which have left the module by now.
   if (model_validator_from(model, 5) && !model_validator_from(model, 8))
     unchecked |= model->flags & FLAG_BIT(RAYTRACING_1_1);

@@ -83,14 +83,12 @@ static void check_compiler_version(Validator *validator, const Part *part) {
 }
 
 static void check_runtime_data(Validator *validator, const Part *part) {
-  Rdat rdat;
   Problem problem = {0};
   Buffer expected = {.context = validator->context};
   Differences differences = {.context = validator->context};
-  if (!rdat_decode(validator->context, part->data, &rdat, &problem))
+  if (!package_read_subobjects(validator->model, part->data, &problem))
     report_problem(validator, RULE_CONTAINER_PART_MATCHES, part->name, &problem);
-  else if (!validator->model->subobjects.count && !package_read_subobjects(validator->model, part->data))
-    blame_failure_on(validator, RULE_CONTAINER_PART_MATCHES);
+
   else if (package_rdat(validator->model, &validator->analysis, &expected) &&
            !rdat_compare(&differences, buffer_as_bytes(&expected), part->data))
     report_differences(validator, RULE_CONTAINER_PART_MATCHES, part->name, &differences);
@@ -107,6 +105,9 @@ void validate_root_signature(Validator *validator, const Part *part, const Part 
   uint32_t errors = context->error_count;
   if (!root_signature_decode(context, part->data, &signature, &problem))
     report_problem(validator, rule, part->name, &problem);
+  else if (signature.version > ROOT_VERSION_1_1)
+    finding_in(validator, rule, place_of_part(validator, part->name),
+               "a signed container takes root signature version 1.0 or 1.1, not 1.2");
   else if (!psv_part)
     passed = root_signature_check(context, &signature, rule_name(rule));
   else if (!psv_decode(context, psv_part->data, stage, &psv, &problem))

@@ -106,6 +106,39 @@ static void check_tables(Validator *validator, const Psv *psv) {
   check_unused(validator, psv, &usage);
 }
 
+// A system value is known by its kind, whatever name it is given.
+static void ignore_system_names(const Psv *expected, Psv *found) {
+  for (unsigned kind = 0; kind < PSV_SIGNATURES; kind++) {
+    uint32_t count = MINIMUM(expected->info.element_counts[kind], found->info.element_counts[kind]);
+    for (uint32_t index = 0; index < count; index++)
+      if (expected->elements[kind][index].kind != SEMANTIC_ARBITRARY)
+        found->elements[kind][index].name = expected->elements[kind][index].name;
+  }
+}
+
+static void check_same_bytes(Validator *validator, Bytes stored, const uint8_t *expected,
+                             const uint8_t *found, size_t size) {
+  for (size_t at = 0; at < size; at++)
+    if (expected[at] != found[at])
+      FINDING(CONTENT_MATCHES, "byte %zu is 0x%02X, but must be 0x%02X: its unused bits are zero",
+              (size_t)(found - stored.data) + at, found[at], expected[at]);
+}
+
+// Once all fields agree, any other difference lies in bits that no field covers. Offsets are left out.
+static void check_unused_bits(Validator *validator, Bytes stored, const Psv *expected, const Psv *found) {
+  enum { INFO_BEFORE_NAME = 48, ELEMENT_OFFSETS = 8 };
+  const uint32_t *counts = found->info.element_counts;
+  check_same_bytes(validator, stored, expected->info_bytes.data, found->info_bytes.data,
+                   MINIMUM(found->info_size, INFO_BEFORE_NAME));
+  for (uint32_t index = 0;
+       found->indices.size && expected->indices.size && index < counts[0] + counts[1] + counts[2]; index++) {
+    // The elements follow the index table and the word that gives their size.
+    size_t offset = 4 + index * PSV_ELEMENT_SIZE + ELEMENT_OFFSETS;
+    check_same_bytes(validator, stored, expected->indices.data + expected->indices.size + offset,
+                     found->indices.data + found->indices.size + offset, PSV_ELEMENT_SIZE - ELEMENT_OFFSETS);
+  }
+}
+
 static void check_content(Validator *validator, Bytes derived, Bytes stored) {
   Psv expected, found;
   Problem problem = {0};
@@ -114,7 +147,10 @@ static void check_content(Validator *validator, Bytes derived, Bytes stored) {
       !psv_decode(validator->context, derived, validator->model->stage, &expected, &problem)) {
     report_problem(validator, RULE_CONTAINER_CONTENT_INVALID, PART_PSV0, &problem);
   } else if (check_shape(validator, &expected, &found)) {
-    if (!psv_compare(&differences, &expected, &found))
+    ignore_system_names(&expected, &found);
+    if (psv_compare(&differences, &expected, &found))
+      check_unused_bits(validator, stored, &expected, &found);
+    else
       report_differences(validator, RULE_CONTAINER_CONTENT_MATCHES, PART_PSV0, &differences);
     check_tables(validator, &found);
   }

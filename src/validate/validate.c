@@ -1,0 +1,225 @@
+// The order of validation's phases, the verdict and the digest.
+#include "validate/validate.h"
+
+#include "bitcode/bitcode.h"
+#include "ir/verify.h"
+#include "validate/code.h"
+#include "validate/families.h"
+
+// The one place that grants "valid". `finished` says that the last phase was reached and came to its end.
+static bool verdict(const Validator *validator, bool finished) {
+  Context *context = validator->context;
+  if (!finished && !context->error_count)
+    context_fail(context, DXK_MALFORMED, "validation stopped before its end");
+  return finished && context_ok(context) && !context->error_count;
+}
+
+// If the context has failed as malformed, names the rule in its message. Returns false.
+COLD static bool blame_failure_on(Validator *validator, Rule rule) {
+  Context *context = validator->context;
+  if (context->status == DXK_MALFORMED && context->message_count && !context->dropped_messages &&
+      !*context->messages[context->message_count - 1].rule)
+    context->messages[context->message_count - 1].rule = rule_name(rule);
+  return false;
+}
+
+static bool check_well_formed(Validator *validator) {
+  IrFault fault = {0};
+  if (ir_verify(validator->module, &fault))
+    return true;
+  if (fault.text)
+    finding_at(validator, RULE_BITCODE_VALID, fault.function, fault.instruction, "%s", fault.text);
+  return false;
+}
+
+static bool check_profile(Validator *validator) {
+  Profile profile = {validator->model->stage, validator->model->shader_model};
+  if (profile_exists(profile) || profile.shader_model == SHADER_MODEL_PREVIEW)
+    return profile_require(validator->context, profile);
+  finding(validator, RULE_SM_NAME, "%s is not a shader model of DXIL", profile_name(profile).text);
+  return false;
+}
+
+static bool check_entry_functions(Validator *validator) {
+  bool present = true;
+  for (uint32_t index = 0; index < validator->model->entries.count; index++) {
+    const ModelEntry *entry = &validator->model->entries.items[index];
+    if (!entry->function) {
+      finding(validator, RULE_META_ENTRY_FUNCTION, "entry point \"%.*s\" in dx.entryPoints has no function",
+              SHOW(entry->name));
+      present = false;
+    }
+  }
+  return present;
+}
+
+// False if the module is too broken for the rules to be applied to it.
+static bool check_module(Validator *validator) {
+  Model *model = validator->model = NEW(validator->context, Model, 1);
+  validator->excerpts.module = validator->module;
+  if (!model || !check_well_formed(validator))
+    return false;
+  if (!model_read(model, validator->module))
+    return blame_failure_on(validator, RULE_META_WELL_FORMED);
+  if (!check_profile(validator) || !check_entry_functions(validator) ||
+      !model_analyse(model, &validator->analysis))
+    return false;
+  validate_metadata(validator);
+  validate_resources(validator);
+  for (uint32_t index = 0; index < model->entries.count; index++) {
+    const ModelEntry *entry = &model->entries.items[index];
+    // Of several records for one function, only the last counts.
+    if (validator->analysis.functions[entry->function->symbol.index].entry == entry) {
+      validate_entry(validator, entry);
+      validate_signatures(validator, entry);
+    }
+  }
+  validate_code(validator);
+  validate_flags(validator);
+  return context_ok(validator->context);
+}
+
+static bool read_modules(Validator *validator, Bytes bitcode, const char *part, Bytes debug,
+                         const char *debug_part) {
+  validator->module = bitcode_read(validator->context, bitcode, part, 0);
+  if (validator->module && debug.size)
+    validator->debug = bitcode_read(validator->context, debug, debug_part, BITCODE_SKIP_LOCAL_NAMES);
+  return context_ok(validator->context) || blame_failure_on(validator, RULE_BITCODE_VALID);
+}
+
+static bool check_program(Validator *validator, const Container *container) {
+  Context *context = validator->context;
+  const Part *part = container_find(container, PART_DXIL), *debug_part = container_find(container, PART_ILDB);
+  Program program, debug = {.bitcode = validator->options.debug_bitcode};
+  if (container_is_legacy(container))
+    return context_fail(context, DXK_UNSUPPORTED, "the container holds shader model 4 or 5 code, not DXIL");
+  if (!part) {
+    finding(validator, RULE_CONTAINER_PART_MISSING, "the container has no DXIL part");
+    return false;
+  }
+  if (!program_decode(context, part, &program, NULL) ||
+      (debug_part && !program_decode(context, debug_part, &debug, NULL)))
+    return blame_failure_on(validator, RULE_CONTAINER_CONTENT_INVALID);
+  // A preview model's bitcode and metadata may hold what no reader of ours knows.
+  if (VERSION(program.major, program.minor) == SHADER_MODEL_PREVIEW)
+    return profile_require(context,
+                           (Profile){(Stage)MINIMUM(program.kind, STAGE_INVALID), SHADER_MODEL_PREVIEW});
+  if (!read_modules(validator, program.bitcode, "DXIL", debug.bitcode,
+                    debug_part ? "ILDB" : "debug module") ||
+      !check_module(validator))
+    return false;
+  validate_parts(validator, container);
+  validate_view_id(validator);
+  return true;
+}
+
+static bool check_root_signature_only(Validator *validator, const Container *container) {
+  const Part *signature = container_find(container, PART_RTS0), *psv = container_find(container, PART_PSV0);
+  const Part *code = container_find(container, PART_DXIL);
+  Program program = {0};
+  Problem problem;
+  bool has_program = code && program_decode(validator->context, code, &program, &problem);
+  if (!signature || (has_program && !psv))
+    finding(validator, RULE_CONTAINER_PART_MISSING, "the container has no %s part",
+            signature ? "PSV0" : "RTS0");
+  else
+    validate_root_signature(validator, signature, has_program ? psv : NULL, program.kind);
+  return true;
+}
+
+// `signing` widens a check of the root signature to the program, since the digest vouches for all parts.
+static bool check_container(Validator *validator, Bytes bytes, bool signing, Container *container) {
+  Context *context = validator->context;
+  if (!container_read(context, bytes, container, NULL))
+    return blame_failure_on(validator, RULE_CONTAINER_CONTENT_INVALID);
+  bool narrow = validator->options.root_signature_only;
+  if (narrow && (!signing || !container_find(container, PART_RTS0)))
+    return check_root_signature_only(validator, container);
+  if (!container_check_layout(context, container, NULL))
+    return blame_failure_on(validator, RULE_CONTAINER_CONTENT_INVALID);
+  if (container->parts.count == 1 && container->parts.items[0].name == PART_RTS0)
+    return check_root_signature_only(validator, container);
+  return check_program(validator, container);
+}
+
+// The N of the first validator 1.N that always made the check behind a message; 0 for most.
+static uint32_t first_validator_to_check(const dxk_message *message) {
+  if (string_starts_with(string_from(message->rule), STRING("SM.INCOMPATIBLE")))
+    return 8;
+  return strcmp(message->place, "part PSV0") == 0 ? 9 : 0;
+}
+
+static void note_older_validator(Validator *validator) {
+  Context *context = validator->context;
+  if (!validator->model || !context->error_count || context->dropped_messages)
+    return;
+  for (uint32_t index = 0; index < context->message_count; index++) {
+    const dxk_message *message = &context->messages[index];
+    if (message->severity == DXK_ERROR &&
+        model_validator_from(validator->model, first_validator_to_check(message)))
+      return;
+  }
+  context_report(
+      context, DXK_NOTE, rule_name(RULE_DXK_OLDER_VALIDATOR), (Place){0},
+      "the container is correctly signed, and fails only checks that its validator, %u.%u, did not "
+      "make; Direct3D loads it, but it cannot be signed again as it is",
+      SHOW_VERSION(validator->model->validator_version));
+}
+
+static const char *digest_text(Context *context, const uint8_t *digest) {
+  Buffer text = {.context = context};
+  for (unsigned index = 0; index < MD5_SIZE; index++)
+    buffer_format(&text, "%02x", digest[index]);
+  return arena_string(&context->arena, buffer_as_string(&text)).data;
+}
+
+static void check_digest(Validator *validator, Bytes container) {
+  static const char *const unsigned_states[] = {
+      [DIGEST_ZERO] = "the digest is zero: the container is not signed, and Direct3D will not load it",
+      [DIGEST_BYPASS] = "the digest is the bypass value: the container is not signed, and only runtimes that "
+                        "know that value load it",
+      [DIGEST_PREVIEW] = "the digest is the preview value: the container is not signed, and loads only with "
+                         "experimental shader models enabled"};
+  Context *context = validator->context;
+  uint8_t right[MD5_SIZE];
+  digest_compute(container, right);
+  DigestState state = digest_compare(container, right);
+  if (state == DIGEST_MISMATCH)
+    finding(validator, RULE_DXK_DIGEST,
+            "the stored digest is %s, but the content's is %s; Direct3D will not load it",
+            digest_text(context, container.data + CONTAINER_DIGEST_OFFSET), digest_text(context, right));
+  else if (state == DIGEST_MATCHES && validator_warns(validator))
+    note_older_validator(validator);
+  else if (validator_warns(validator))
+    context_report(context, validator->options.strict ? DXK_ERROR : DXK_NOTE, rule_name(RULE_DXK_UNSIGNED),
+                   (Place){0}, "%s", unsigned_states[state]);
+}
+
+bool validate_container(Context *context, Bytes bytes, ValidateOptions options) {
+  Validator validator = {.context = context, .options = options};
+  Container container = CONTAINER_EMPTY;
+  bool finished = check_container(&validator, bytes, false, &container);
+  if (context_ok(context) && !options.ignore_digest)
+    check_digest(&validator, container.bytes);
+  return verdict(&validator, finished);
+}
+
+bool validate_bitcode(Context *context, Bytes bitcode, ValidateOptions options) {
+  Validator validator = {.context = context, .options = options};
+  bool finished = read_modules(&validator, bitcode, NULL, options.debug_bitcode, "debug module") &&
+                  check_module(&validator);
+  if (finished)
+    validate_view_id(&validator);
+  return verdict(&validator, finished);
+}
+
+bool validate_and_sign(Context *context, uint8_t *bytes, size_t size, ValidateOptions options) {
+  Validator validator = {.context = context, .options = options};
+  Container container = CONTAINER_EMPTY;
+  if (!verdict(&validator, check_container(&validator, (Bytes){bytes, size}, true, &container)))
+    return false;
+  uint8_t digest[MD5_SIZE];
+  digest_compute(container.bytes, digest);
+  memcpy(bytes + CONTAINER_DIGEST_OFFSET, digest, MD5_SIZE);
+  return true;
+}
