@@ -105,7 +105,7 @@ void validate_root_signature(Validator *validator, const Part *part, const Part 
   uint32_t errors = context->error_count;
   if (!root_signature_decode(context, part->data, &signature, &problem))
     report_problem(validator, rule, part->name, &problem);
-  else if (signature.version > ROOT_VERSION_1_1)
+  else if (signature.version > ROOT_VERSION_1_1 && !validator->options.allow_root_signature_1_2)
     finding_in(validator, rule, place_of_part(validator, part->name),
                "a signed container takes root signature version 1.0 or 1.1, not 1.2");
   else if (!psv_part)

@@ -9,11 +9,12 @@
 
 // Zeroed means the defaults.
 typedef struct ValidateOptions {
-  bool strict;              // warnings, and the note on a missing digest, are errors
-  bool errors_only;         // unless strict: no warnings or notes, and no time spent on them
-  bool ignore_digest;       // the stored digest may be anything
-  bool root_signature_only; // check RTS0, alone or against PSV0, and nothing else
-  Bytes debug_bitcode;      // gives findings their source lines when the container has no ILDB
+  bool strict;                   // warnings, and the note on a missing digest, are errors
+  bool errors_only;              // unless strict: no warnings or notes, and no time spent on them
+  bool ignore_digest;            // the stored digest may be anything
+  bool root_signature_only;      // check RTS0, alone or against PSV0, and nothing else
+  bool allow_root_signature_1_2; // DXC refuses that version, which Direct3D 12 takes
+  Bytes debug_bitcode;           // gives findings their source lines when the container has no ILDB
 } ValidateOptions;
 
 // A container with a DXIL part, or with a root signature and no program.
