@@ -84,7 +84,7 @@ static bool read_next_body(Reader *reader) {
 
 static bool read_module_block(Reader *reader) {
   Stream *stream = &reader->stream;
-  switch (stream->code) {
+  switch (stream->block) {
   case BLOCK_INFO: return stream_read_information(stream);
   case BLOCK_CODE: return read_next_body(reader);
   case BLOCK_GROUPS: return stream_enter(stream) && bitcode_read_attribute_groups(reader);
@@ -156,7 +156,7 @@ static bool read_text_block(Stream *stream, uint32_t code, String *text) {
 static bool find_string_table(Reader *reader) {
   Stream *stream = &reader->stream;
   uint64_t resume = stream->position;
-  while (next_top_block(stream, "a string table") && stream->code != BLOCK_STRINGS)
+  while (next_top_block(stream, "a string table") && stream->block != BLOCK_STRINGS)
     stream_skip(stream);
   if (!context_ok(reader->context) || !read_text_block(stream, STRINGS_TABLE, &reader->string_table))
     return false;
@@ -183,10 +183,10 @@ static bool read_identification(Reader *reader) {
 static bool read_file(Reader *reader) {
   Stream *stream = &reader->stream;
   while (next_top_block(stream, "a module")) {
-    if (stream->code == BLOCK_MODULE)
+    if (stream->block == BLOCK_MODULE)
       return read_module(reader);
-    if (!(stream->code == BLOCK_IDENTIFICATION && !reader->modern ? read_identification(reader)
-                                                                  : stream_skip_unknown(stream)))
+    if (!(stream->block == BLOCK_IDENTIFICATION && !reader->modern ? read_identification(reader)
+                                                                   : stream_skip_unknown(stream)))
       return false;
   }
   return false;
@@ -202,8 +202,8 @@ static bool read_envelope(Reader *reader) {
     if (bytes.size < WRAPPER_HEADER ||
         !bytes_hold(bytes, load_u32(bytes.data + WRAPPER_OFFSET), load_u32(bytes.data + WRAPPER_SIZE)))
       return stream_fail(stream, "expected the wrapper to point inside its %zu bytes", bytes.size);
-    stream->bytes =
-        (Bytes){bytes.data + load_u32(bytes.data + WRAPPER_OFFSET), load_u32(bytes.data + WRAPPER_SIZE)};
+    stream_begin(stream, (Bytes){bytes.data + load_u32(bytes.data + WRAPPER_OFFSET),
+                                 load_u32(bytes.data + WRAPPER_SIZE)});
   }
   if (!starts_with(stream->bytes, BITCODE_MAGIC)) {
     uint32_t found = (uint32_t)stream_peek(stream->bytes, 0);
@@ -231,9 +231,10 @@ static void release(Reader *reader) {
 }
 
 IrModule *bitcode_read(Context *context, Bytes bytes, const char *part, unsigned options) {
-  Reader reader = {.context = context, .options = options};
-  stream_begin(&reader.stream, context, bytes, part);
-  reader.stream.strict = !(options & BITCODE_TOLERANT);
+  Reader reader = {.stream = {.context = context, .part = part, .strict = !(options & BITCODE_TOLERANT)},
+                   .context = context,
+                   .options = options};
+  stream_begin(&reader.stream, bytes);
   bool read = read_envelope(&reader) && read_file(&reader);
   release(&reader);
   return read && context_ok(context) ? reader.module : NULL;

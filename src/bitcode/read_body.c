@@ -4,17 +4,17 @@
 #include "ir/body.h"
 
 // Shaders take about this many bits for an instruction and for an operand, and seldom fewer.
-enum { BITS_PER_INSTRUCTION = 48, BITS_PER_OPERAND = 12 };
+enum { BITS_PER_INSTRUCTION = 48, BITS_PER_OPERAND = 12, SPARE_OPERANDS = 128 };
 
 static bool begin_body(Reader *reader, IrFunction *function) {
   Context *context = reader->context;
   Stream *stream = &reader->stream;
   IrBody *body = &function->body;
   const IrTypeInfo *type = ir_type(reader->module, function->symbol.type);
-  uint64_t bits = MINIMUM(stream->scope.stated_end - stream->position, stream_bits_left(stream));
+  uint64_t bits = stream_bits_in_block(stream);
   uint64_t instructions = 1 + type->count + bits / BITS_PER_INSTRUCTION;
   if (!VECTOR_RESERVE(context, &body->instructions, instructions) ||
-      !VECTOR_RESERVE(context, &body->operands, bits / BITS_PER_OPERAND + STREAM_SLACK) ||
+      !VECTOR_RESERVE(context, &body->operands, bits / BITS_PER_OPERAND + SPARE_OPERANDS) ||
       !VECTOR_RESERVE(context, &reader->values, instructions))
     return false;
   body->instructions.items[body->instructions.count++] = (IrInstruction){IR_NOTHING};
@@ -34,7 +34,7 @@ static bool begin_body(Reader *reader, IrFunction *function) {
 
 static bool read_table(Reader *reader) {
   Stream *stream = &reader->stream;
-  switch (stream->code) {
+  switch (stream->block) {
   case BLOCK_CONSTANTS: return stream_enter(stream) && bitcode_read_constants(reader);
   case BLOCK_METADATA: return stream_enter(stream) && bitcode_read_metadata(reader);
   case BLOCK_NAMES: return stream_enter(stream) && bitcode_read_names(reader);

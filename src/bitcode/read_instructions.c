@@ -12,7 +12,7 @@ typedef struct Decoder {
   const uint64_t *at, *end; // in the record
   IrValue *operands;        // of the instruction; there is room for one more than the record has
   uint32_t count;
-  IrInstruction shape;
+  IrInstruction *shape; // in the body, just past its count
 } Decoder;
 
 static ALWAYS_INLINE uint64_t take(Decoder *decoder) {
@@ -90,7 +90,7 @@ static void use_unusual_value(Decoder *decoder, uint32_t slot, uint32_t number, 
     use_metadata(decoder, slot, number);
   else if (number >= reader->values.count)
     use_later_value(decoder, slot, number, type, false);
-  else if (decoder->shape.opcode == IR_CALL)
+  else if (decoder->shape->opcode == IR_CALL)
     stream_fail(&reader->stream, "expected argument %" PRIu32 " of type %s, found %s", slot + 1,
                 ir_type_text(decoder->module, type),
                 ir_type_text(decoder->module, reader->values.items[number].type));
@@ -136,8 +136,8 @@ static ALWAYS_INLINE void take_block(Decoder *decoder, uint32_t slot) {
 }
 
 static ALWAYS_INLINE bool made(Decoder *decoder, IrOpcode opcode, IrType type, uint32_t count) {
-  decoder->shape.opcode = (uint8_t)opcode;
-  decoder->shape.type = type;
+  decoder->shape->opcode = (uint8_t)opcode;
+  decoder->shape->type = type;
   decoder->count = count;
   return true;
 }
@@ -152,7 +152,7 @@ static ALWAYS_INLINE void take_modern_flags(Decoder *decoder, IrType type) {
     return;
   uint64_t flags = take(decoder);
   if (is_float(decoder->module, type))
-    decoder->shape.flags = bitcode_math_flags(decoder->reader, flags);
+    decoder->shape->flags = bitcode_math_flags(decoder->reader, flags);
 }
 
 static ALWAYS_INLINE bool read_binary(Decoder *decoder) {
@@ -163,7 +163,7 @@ static ALWAYS_INLINE bool read_binary(Decoder *decoder) {
   if (UNLIKELY(!opcode))
     return fail(decoder, "expected an operator on %s, found number %" PRIu64,
                 ir_type_text(decoder->module, type), code);
-  decoder->shape.flags = bitcode_binary_flags(decoder->reader, opcode, left(decoder) > 0 ? *decoder->at : 0);
+  decoder->shape->flags = bitcode_binary_flags(decoder->reader, opcode, left(decoder) > 0 ? *decoder->at : 0);
   return made(decoder, opcode, type, 2);
 }
 
@@ -203,11 +203,11 @@ static bool read_comparison(Decoder *decoder) {
   take_value(decoder, 1, type);
   uint64_t predicate = take(decoder);
   if (left(decoder) > 0 && is_float(decoder->module, type))
-    decoder->shape.flags = bitcode_math_flags(reader, take(decoder));
+    decoder->shape->flags = bitcode_math_flags(reader, take(decoder));
   else
     take_modern_flags(decoder, type);
   decoder->count = 2;
-  return expect_left(decoder, 0, 0) && bitcode_shape_comparison(reader, &decoder->shape, type, predicate);
+  return expect_left(decoder, 0, 0) && bitcode_shape_comparison(reader, decoder->shape, type, predicate);
 }
 
 static bool read_select(Decoder *decoder, bool states_condition_type) {
@@ -305,19 +305,19 @@ static bool read_gep(Decoder *decoder, uint32_t code) {
   bool in_bounds = code == CODE_OLD_IN_BOUNDS_GEP;
   if (code == CODE_GEP) {
     in_bounds = take(decoder) & (reader->modern ? 1 : UINT64_MAX);
-    decoder->shape.detail = take_type(decoder);
+    decoder->shape->detail = take_type(decoder);
   }
-  decoder->shape.opcode = IR_GEP;
-  decoder->shape.flags = in_bounds ? IR_IN_BOUNDS : 0;
+  decoder->shape->opcode = IR_GEP;
+  decoder->shape->flags = in_bounds ? IR_IN_BOUNDS : 0;
   do
     take_typed(decoder, decoder->count++);
   while (left(decoder) > 0);
   return !fail_if_short(decoder) && context_ok(reader->context) &&
-         bitcode_shape_gep(reader, &decoder->shape, decoder->operands, decoder->count);
+         bitcode_shape_gep(reader, decoder->shape, decoder->operands, decoder->count);
 }
 
 static bool set_alignment(Decoder *decoder, uint64_t operand) {
-  decoder->shape.alignment = (uint8_t)operand;
+  decoder->shape->alignment = (uint8_t)operand;
   return bitcode_check_alignment(decoder->reader, operand);
 }
 
@@ -334,8 +334,8 @@ static bool read_alloca(Decoder *decoder) {
       return fail_kind(decoder, "a pointer as the type of an alloca", type);
     type = pointer->element;
   }
-  decoder->shape.detail = type;
-  decoder->shape.flags = flags & ALLOCA_IN_ALLOCA ? IR_IN_ALLOCA : 0;
+  decoder->shape->detail = type;
+  decoder->shape->flags = flags & ALLOCA_IN_ALLOCA ? IR_IN_ALLOCA : 0;
   return set_alignment(decoder, flags & ~(uint64_t)(ALLOCA_IN_ALLOCA | ALLOCA_STATES_TYPE)) &&
          made(decoder, IR_ALLOCA, ir_pointer_to(decoder->module, type, (uint32_t)space), 1);
 }
@@ -364,7 +364,7 @@ static IrType take_stored(Decoder *decoder, IrType pointer, bool states_type) {
 
 static void take_flag(Decoder *decoder, uint16_t flag) {
   if (take(decoder))
-    decoder->shape.flags |= flag;
+    decoder->shape->flags |= flag;
 }
 
 static IrOrdering decode_ordering(uint64_t operand) {
@@ -379,9 +379,9 @@ static bool take_ordering(Decoder *decoder, unsigned refused) {
   if (ordering == IR_NOT_ATOMIC || refused >> ordering & 1)
     return fail(decoder, "expected an ordering that the instruction allows, found %s",
                 ordering ? ir_ordering_name(ordering) : "none");
-  decoder->shape.flags |= (uint16_t)(ordering << IR_ORDERING_SHIFT);
+  decoder->shape->flags |= (uint16_t)(ordering << IR_ORDERING_SHIFT);
   if ((uint32_t)take(decoder) == SCOPE_SINGLE_THREAD)
-    decoder->shape.flags |= IR_SINGLE_THREAD;
+    decoder->shape->flags |= IR_SINGLE_THREAD;
   return true;
 }
 
@@ -390,7 +390,7 @@ static bool take_access(Decoder *decoder, unsigned refused) {
   if (!expect_left(decoder, refused ? 4 : 2, refused ? 4 : 2) || !set_alignment(decoder, take(decoder)))
     return false;
   take_flag(decoder, IR_VOLATILE);
-  if (refused && !decoder->shape.alignment)
+  if (refused && !decoder->shape->alignment)
     return fail(decoder, "expected an alignment for an atomic access, found none");
   return !refused || take_ordering(decoder, refused | ORDERING_BIT(ACQ_REL));
 }
@@ -418,7 +418,7 @@ static bool read_compare_exchange(Decoder *decoder, bool states_type) {
   take_flag(decoder, IR_VOLATILE);
   if (!take_ordering(decoder, ORDERING_BIT(UNORDERED)))
     return false;
-  decoder->shape.detail = decode_ordering(take(decoder));
+  decoder->shape->detail = decode_ordering(take(decoder));
   take_flag(decoder, IR_WEAK);
   return take_atomic_end(decoder) &&
          made(decoder, IR_CMPXCHG, ir_struct_type(decoder->module, members, 2, false), 3);
@@ -429,7 +429,7 @@ static bool read_atomic_operation(Decoder *decoder, bool states_type) {
   uint32_t operation = (uint32_t)take(decoder);
   if (operation >= (decoder->reader->modern ? IR_ATOMIC_COUNT : IR_ATOMIC_FADD))
     return fail(decoder, "expected an atomic operation that DXIL has, found number %" PRIu32, operation);
-  decoder->shape.detail = operation;
+  decoder->shape->detail = operation;
   take_flag(decoder, IR_VOLATILE);
   return take_ordering(decoder, ORDERING_BIT(UNORDERED)) && take_atomic_end(decoder) &&
          made(decoder, IR_ATOMICRMW, type, 2);
@@ -462,13 +462,13 @@ static ALWAYS_INLINE const IrTypeInfo *take_callee(Decoder *decoder, bool states
 
 static ALWAYS_INLINE bool read_call(Decoder *decoder) {
   Reader *reader = decoder->reader;
-  decoder->shape.opcode = IR_CALL;
-  decoder->shape.detail = bitcode_attribute_list(reader, take(decoder));
+  decoder->shape->opcode = IR_CALL;
+  decoder->shape->detail = bitcode_attribute_list(reader, take(decoder));
   uint32_t markers = (uint32_t)take(decoder);
-  decoder->shape.convention = markers >> 1 & 0x3FF;
-  decoder->shape.flags = markers & CALL_MUST_TAIL ? IR_MUST_TAIL : markers & CALL_TAIL ? IR_TAIL : 0;
+  decoder->shape->convention = markers >> 1 & 0x3FF;
+  decoder->shape->flags = markers & CALL_MUST_TAIL ? IR_MUST_TAIL : markers & CALL_TAIL ? IR_TAIL : 0;
   if (UNLIKELY(markers & CALL_HAS_MATH_FLAGS && reader->modern))
-    decoder->shape.flags |= bitcode_math_flags(reader, take(decoder));
+    decoder->shape->flags |= bitcode_math_flags(reader, take(decoder));
   const IrTypeInfo *type = take_callee(decoder, markers & CALL_STATES_TYPE);
   if (UNLIKELY(!type || !expect_left(decoder, (uint32_t)type->count,
                                      type->variadic ? LIMIT_TABLE_SIZE : (uint32_t)type->count)))
@@ -522,8 +522,11 @@ static bool read_switch(Decoder *decoder) {
   return made(decoder, IR_SWITCH, IR_VOID, count);
 }
 
-static bool read_other_instruction(Decoder *decoder, uint32_t code) {
+static ALWAYS_INLINE bool decode(Decoder *decoder, uint32_t code) {
   switch (decoder->reader->modern || code < CODE_OPERAND_BUNDLE ? code : 0) {
+  case CODE_CALL: return read_call(decoder);
+  case CODE_BINARY: return read_binary(decoder);
+  case CODE_EXTRACTVALUE: return read_extract_value(decoder);
   case CODE_CAST: return read_cast(decoder);
   case CODE_COMPARE:
   case CODE_OLD_COMPARE: return read_comparison(decoder);
@@ -571,26 +574,26 @@ static ALWAYS_INLINE bool read_instruction(Reader *reader) {
       !VECTOR_RESERVE(context, &body->operands, stream->count + STREAM_SLACK) ||
       !VECTOR_RESERVE(context, &body->instructions, 1))
     return false;
-  Decoder decoder = {reader, reader->module, stream->operands, stream->operands + stream->count,
-                     body->operands.items + body->operands.count};
-  bool read = stream->code == CODE_CALL           ? read_call(&decoder)
-              : stream->code == CODE_BINARY       ? read_binary(&decoder)
-              : stream->code == CODE_EXTRACTVALUE ? read_extract_value(&decoder)
-                                                  : read_other_instruction(&decoder, stream->code);
+  Decoder decoder = {reader,
+                     reader->module,
+                     stream->operands,
+                     stream->operands + stream->count,
+                     body->operands.items + body->operands.count,
+                     0,
+                     &body->instructions.items[body->instructions.count]};
+  *decoder.shape = (IrInstruction){.first_operand = body->operands.count};
+  bool read = decode(&decoder, stream->code);
   if (UNLIKELY(!read || left(&decoder) < 0))
     return read && !fail_if_short(&decoder);
   IrValue value = body->instructions.count++;
-  IrInstruction *instruction = &body->instructions.items[value];
-  *instruction = decoder.shape;
-  instruction->first_operand = body->operands.count;
-  instruction->operand_count = decoder.count & LIMIT_OPERANDS;
+  decoder.shape->operand_count = decoder.count & LIMIT_OPERANDS;
   body->operands.count += decoder.count;
-  if (ir_is_terminator(decoder.shape.opcode)) {
+  if (ir_is_terminator(decoder.shape->opcode)) {
     uint32_t block = reader->ended_blocks++;
     body->blocks.items[block] =
         (IrBlock){block ? body->blocks.items[block - 1].end : reader->first_instruction, value + 1};
   }
-  return decoder.shape.type == IR_VOID || bitcode_add_value(reader, value, decoder.shape.type);
+  return decoder.shape->type == IR_VOID || bitcode_add_value(reader, value, decoder.shape->type);
 }
 
 static bool declare_blocks(Reader *reader) {
@@ -621,8 +624,13 @@ static bool is_dropped(uint32_t code) {
 
 Entry bitcode_read_instructions(Reader *reader) {
   Stream *stream = &reader->stream;
-  Entry entry;
-  while ((entry = stream_next(stream)) == AT_RECORD) {
+  bool is_common = bitcode_has_common_encoding(reader);
+  for (;;) {
+    if (is_common && reader->ended_blocks < reader->body->blocks.count)
+      bitcode_read_common_instructions(reader);
+    Entry entry = stream_next(stream);
+    if (entry != AT_RECORD)
+      return entry;
     if (stream->code == CODE_LOCATION || stream->code == CODE_SAME_LOCATION)
       locate_last_instruction(reader);
     else if (stream->code == CODE_DECLARE_BLOCKS)
@@ -630,5 +638,4 @@ Entry bitcode_read_instructions(Reader *reader) {
     else if (!reader->modern || !is_dropped(stream->code))
       read_instruction(reader);
   }
-  return entry;
 }

@@ -6,6 +6,9 @@
 
 #include "ir/body.h"
 
+// For reserving room ahead. A large block is mostly the text of sources.
+enum { BITS_PER_NODE = 48, MOST_EXPECTED_NODES = 1024 };
+
 static COLD IrMetadata fail_number(Reader *reader, uint64_t number) {
   return stream_fail(&reader->stream, "expected one of %" PRIu32 " metadata entries, found number %" PRIu64,
                      reader->metadata.count, number);
@@ -31,18 +34,24 @@ IrMetadata bitcode_node(Reader *reader, uint32_t number) {
   return node && check_node(reader, node) ? node : 0;
 }
 
-static ALWAYS_INLINE bool add_node(Reader *reader, IrMetadataNode node) {
+// Gives the new node for its content to be filled in, or NULL.
+static ALWAYS_INLINE IrMetadataNode *add_node(Reader *reader, IrMetadataKind kind, uint32_t count) {
   IrModule *module = reader->module;
   if (!IR_TABLE_RESERVE(module, metadata, 1) ||
       !VECTOR_PUSH(reader->context, &reader->metadata, (MetadataEntry){module->metadata.count, 0}))
-    return false;
-  module->metadata.items[module->metadata.count++] = node;
-  return true;
+    return NULL;
+  IrMetadataNode *node = &module->metadata.items[module->metadata.count++];
+  memset(node, 0, sizeof *node);
+  node->kind = (uint8_t)kind;
+  node->count = count;
+  return node;
 }
 
 static bool add_string(Reader *reader, String text) {
-  return add_node(reader,
-                  (IrMetadataNode){IR_METADATA_STRING, .count = (uint32_t)text.size, .text = text.data});
+  IrMetadataNode *node = add_node(reader, IR_METADATA_STRING, (uint32_t)text.size);
+  if (node)
+    node->text = text.data;
+  return node != NULL;
 }
 
 // Modern bitcode has one blob: the lengths as a bitstream, and from `offset` on the characters.
@@ -51,7 +60,7 @@ static bool read_strings(Reader *reader) {
   if (!stream_expect(stream, 2, 2))
     return false;
   uint64_t count = stream->operands[0], offset = stream->operands[1], position = 0;
-  if (offset > stream->text.size || count > offset * 8 / 6)
+  if (!stream->text.data || offset > stream->text.size || count > offset * 8 / 6)
     return stream_fail(stream, "expected the lengths of %" PRIu64 " strings, found too short a blob", count);
   Bytes lengths = {(const uint8_t *)stream->text.data, (size_t)offset};
   String rest = string_skip(stream->text, (size_t)offset);
@@ -77,15 +86,17 @@ static bool read_value(Reader *reader) {
   TypedValue value = number < reader->values.count ? reader->values.items[number] : (TypedValue){0, type};
   if (value.type != type)
     return bitcode_fail_mismatch(reader, "a value", type, value.type);
-  if (ir_is_constant(value.value))
-    return add_node(reader, (IrMetadataNode){IR_METADATA_VALUE, .value = value.value});
-  if (!reader->body)
+  bool is_constant = ir_is_constant(value.value);
+  if (!is_constant && !reader->body)
     return stream_fail(stream, "expected one of the module's %" PRIu32 " values, found number %" PRIu32,
                        reader->values.count, number);
-  if (!add_node(reader, (IrMetadataNode){IR_METADATA_NULL})) // keeps the ids consecutive
-    return false;
-  reader->metadata.items[reader->metadata.count - 1] = (MetadataEntry){number, type};
-  return true;
+  // A local takes an id too, which keeps them consecutive.
+  IrMetadataNode *node = add_node(reader, is_constant ? IR_METADATA_VALUE : IR_METADATA_NULL, 0);
+  if (node && is_constant)
+    node->value = value.value;
+  else if (node)
+    reader->metadata.items[reader->metadata.count - 1] = (MetadataEntry){number, type};
+  return node != NULL;
 }
 
 static bool read_tuple(MetadataBlock *block) {
@@ -93,13 +104,31 @@ static bool read_tuple(MetadataBlock *block) {
   const Stream *stream = &reader->stream;
   uint32_t count = stream->count;
   IrMetadata *operands = arena_allocate(&reader->context->arena, count, sizeof *operands);
-  if (!operands)
+  IrMetadataNode *node = operands ? add_node(reader, IR_METADATA_TUPLE, count) : NULL;
+  if (!node)
     return false;
-  for (uint32_t index = 0; index < count; index++)
-    operands[index] = bitcode_reference(block, stream->operands[index]);
-  return add_node(reader,
-                  (IrMetadataNode){IR_METADATA_TUPLE, .distinct = stream->code == METADATA_DISTINCT_TUPLE,
-                                   .count = count, .operands = operands});
+  node->distinct = stream->code == METADATA_DISTINCT_TUPLE;
+  node->operands = operands;
+  // In the module's first block nearly all references lead back, and a node's id is its number plus one.
+  uint32_t plain = block->first_number || block->first_id != 1 ? 0 : reader->metadata.count;
+  for (uint32_t index = 0; index < count; index++) {
+    uint64_t operand = stream->operands[index];
+    operands[index] = LIKELY(operand < plain) ? (IrMetadata)operand : bitcode_reference(block, operand);
+  }
+  return true;
+}
+
+static bool read_debug_node(MetadataBlock *block) {
+  Reader *reader = block->reader;
+  IrMetadataNode read;
+  if (!(reader->modern ? bitcode_read_modern_debug_node(block, &read)
+                       : bitcode_read_debug_node(block, &read)))
+    return false;
+  IrMetadataNode *node = add_node(reader, IR_METADATA_DEBUG, 0);
+  if (node)
+    *node = read;
+  block->has_debug_nodes = true;
+  return node != NULL;
 }
 
 // A name that comes twice gathers the operands of both records.
@@ -128,7 +157,7 @@ static bool read_named(MetadataBlock *block) {
 
 static bool read_kind(Reader *reader) {
   Stream *stream = &reader->stream;
-  if (!stream_expect_at_least(stream, 2))
+  if (!stream_expect_at_least(stream, stream->text.data && stream->text.size ? 1 : 2))
     return false;
   uint32_t number = (uint32_t)stream->operands[0];
   uint32_t *slot = number < COUNT_OF(reader->low_kinds)
@@ -143,7 +172,6 @@ static bool read_kind(Reader *reader) {
 static bool read_record(MetadataBlock *block) {
   Reader *reader = block->reader;
   Stream *stream = &reader->stream;
-  IrMetadataNode node;
   switch (stream->code) {
   case METADATA_STRING: return add_string(reader, stream_text(stream, 0));
   case METADATA_VALUE: return read_value(reader);
@@ -158,28 +186,25 @@ static bool read_record(MetadataBlock *block) {
   case METADATA_GLOBAL_ATTACHMENT:
   case METADATA_INDEX_OFFSET:
   case METADATA_INDEX: return true;
-  default:
-    if (reader->modern)
-      return bitcode_read_modern_debug_node(block, &node) && add_node(reader, node);
-    return !ir_debug_layout(stream->code) ||
-           (bitcode_read_debug_node(block, &node) && add_node(reader, node));
+  default: return (!reader->modern && !ir_debug_layout(stream->code)) || read_debug_node(block);
   }
 }
 
 bool bitcode_read_metadata(Reader *reader) {
   Stream *stream = &reader->stream;
   MetadataBlock block = {reader, reader->metadata.count, reader->module->metadata.count};
-  bool has_debug_nodes = false;
-  while (stream_next_record(stream)) {
-    has_debug_nodes |= stream->code > METADATA_KIND;
+  uint64_t expected = MINIMUM(stream_bits_in_block(stream) / BITS_PER_NODE, MOST_EXPECTED_NODES);
+  if (!IR_TABLE_RESERVE(reader->module, metadata, expected) ||
+      !VECTOR_RESERVE(reader->context, &reader->metadata, expected))
+    return false;
+  while (stream_next_record(stream))
     read_record(&block);
-  }
   if (block.highest > reader->metadata.count) {
     bitcode_blame(reader, BLOCK_METADATA, block.highest_code, block.highest_start);
     return fail_number(reader, block.highest - 1);
   }
   return context_ok(reader->context) &&
-         (!has_debug_nodes || bitcode_finish_debug_nodes(reader, block.first_id));
+         (!block.has_debug_nodes || bitcode_finish_debug_nodes(reader, block.first_id));
 }
 
 static bool attach(Reader *reader, IrValue instruction, const uint64_t *pair) {

@@ -106,6 +106,10 @@ bool bitcode_read_comdat(Reader *reader);
 // Reads the function's records up to its end or its next block.
 Entry bitcode_read_instructions(Reader *reader);
 
+// The second reads as many as it can of the next instructions, and needs the first to hold for the block.
+bool bitcode_has_common_encoding(const Reader *reader);
+void bitcode_read_common_instructions(Reader *reader);
+
 // Reads a LOCATION record of a function into `last_location`.
 bool bitcode_read_location(Reader *reader);
 
@@ -121,6 +125,7 @@ typedef struct MetadataBlock {
   uint64_t highest;       // number referred to, plus one
   uint64_t highest_start; // and the code of the record that does so
   uint32_t highest_code;
+  bool has_debug_nodes;
 } MetadataBlock;
 
 IrMetadata bitcode_earlier_metadata(Reader *reader, uint32_t number);
@@ -178,7 +183,7 @@ COLD bool bitcode_fail_kind(Reader *reader, const char *expected, IrType found);
 // Makes an earlier record the place of the next error.
 static inline void bitcode_blame(Reader *reader, uint32_t block, uint32_t code, uint64_t start) {
   reader->stream.scope.block = block;
-  reader->stream.in_record = true;
+
   reader->stream.code = code;
   reader->stream.start = start;
 }
@@ -198,27 +203,29 @@ static inline IrOpcode bitcode_binary_opcode(const IrModule *module, uint64_t co
   return (IrOpcode)bitcode_binary_opcodes[(uint32_t)code][kind == IR_TYPE_FLOAT];
 }
 
-// "Unsafe algebra" implies LLVM 3.7's other flags; modern IR has only the others.
+// "Unsafe algebra" implies LLVM 3.7's other flags.
+static inline uint16_t bitcode_legacy_binary_flags(IrOpcode opcode, uint64_t operand) {
+  enum { WRAPS = IR_NO_UNSIGNED_WRAP | IR_NO_SIGNED_WRAP, MATH = IR_LEGACY_MATH_FLAGS };
+  static const uint16_t allowed[IR_FREM + 1] = {
+      [IR_ADD] = WRAPS,     [IR_SUB] = WRAPS,     [IR_MUL] = WRAPS,     [IR_SHL] = WRAPS,
+      [IR_UDIV] = IR_EXACT, [IR_SDIV] = IR_EXACT, [IR_LSHR] = IR_EXACT, [IR_ASHR] = IR_EXACT,
+      [IR_FADD] = MATH,     [IR_FSUB] = MATH,     [IR_FMUL] = MATH,     [IR_FDIV] = MATH,
+      [IR_FREM] = MATH};
+  return (uint16_t)((operand << OPERATOR_FLAG_SHIFT | (operand & MATH) | (operand & IR_FAST) * MATH) &
+                    allowed[opcode]);
+}
+
+// Modern IR spells "fast" as all the other flags.
 static inline uint16_t bitcode_math_flags(const Reader *reader, uint64_t operand) {
   if (!reader->modern)
-    return operand & IR_FAST ? IR_LEGACY_MATH_FLAGS : operand & IR_LEGACY_MATH_FLAGS;
-  return operand & IR_FAST || ((operand | IR_FAST) & IR_MATH_FLAGS) == IR_MATH_FLAGS
-             ? IR_MATH_FLAGS
-             : operand & IR_MATH_FLAGS;
+    return bitcode_legacy_binary_flags(IR_FADD, operand);
+  bool fast = operand & IR_FAST || ((operand | IR_FAST) & IR_MATH_FLAGS) == IR_MATH_FLAGS;
+  return fast ? IR_MATH_FLAGS : operand & IR_MATH_FLAGS;
 }
 
 static inline uint16_t bitcode_binary_flags(const Reader *reader, IrOpcode opcode, uint64_t operand) {
-  if (ir_is_float_binary(opcode))
-    return bitcode_math_flags(reader, operand);
-  static const uint16_t allowed[IR_XOR + 1] = {[IR_ADD] = IR_NO_UNSIGNED_WRAP | IR_NO_SIGNED_WRAP,
-                                               [IR_SUB] = IR_NO_UNSIGNED_WRAP | IR_NO_SIGNED_WRAP,
-                                               [IR_MUL] = IR_NO_UNSIGNED_WRAP | IR_NO_SIGNED_WRAP,
-                                               [IR_SHL] = IR_NO_UNSIGNED_WRAP | IR_NO_SIGNED_WRAP,
-                                               [IR_UDIV] = IR_EXACT,
-                                               [IR_SDIV] = IR_EXACT,
-                                               [IR_LSHR] = IR_EXACT,
-                                               [IR_ASHR] = IR_EXACT};
-  return (uint16_t)(operand << OPERATOR_FLAG_SHIFT & allowed[opcode]);
+  return ir_is_float_binary(opcode) ? bitcode_math_flags(reader, operand)
+                                    : bitcode_legacy_binary_flags(opcode, operand);
 }
 
 // The opcode of a cast, or IR_NOTHING.

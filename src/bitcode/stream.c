@@ -4,17 +4,17 @@
 
 #include <inttypes.h>
 
-void stream_begin(Stream *stream, Context *context, Bytes bytes, const char *part) {
-  *stream =
-      (Stream){.context = context, .bytes = bytes, .position = 32, .scope = {NO_BLOCK, 2}, .part = part};
+void stream_begin(Stream *stream, Bytes bytes) {
+  stream->bytes = bytes;
+  stream->position = 32;
+  stream->end = (uint64_t)bytes.size * 8;
+  stream->safe_end = stream->end - MINIMUM(stream->end, 56);
+  stream->scope = (Scope){NO_BLOCK, 2, 3};
+  stream->code = NO_RECORD;
 }
 
 void stream_end(Stream *stream) {
   memory_free(stream->context, stream->operands);
-  VECTOR_FREE(stream->context, &stream->own);
-  for (uint32_t block = 0; block < BLOCK_ID_LIMIT; block++)
-    if (stream->inherited[block].items)
-      VECTOR_FREE(stream->context, &stream->inherited[block]);
 }
 
 bool stream_fail_list(Stream *stream, dxk_status status, const char *format, va_list arguments) {
@@ -31,9 +31,9 @@ bool stream_fail_list(Stream *stream, dxk_status status, const char *format, va_
   if (block)
     buffer_format(&place, "%s block, ", block);
   const char *record = bitcode_record_name(stream->scope.block, stream->code);
-  if (stream->in_record && record)
+  if (record)
     buffer_format(&place, "record %s, ", record);
-  else if (stream->in_record)
+  else if (stream->code != NO_RECORD)
     buffer_format(&place, "record %" PRIu32 ", ", stream->code);
   buffer_format(&place, "bit %" PRIu64, stream->start);
   return context_fail_list(stream->context, status, (Place){.name = buffer_as_string(&place)}, format,
@@ -69,7 +69,7 @@ static COLD bool fail_at_end(Stream *stream, const char *expected) {
 }
 
 static bool is_past_end(const Stream *stream) {
-  return stream->position > (uint64_t)stream->bytes.size * 8;
+  return stream->position > stream->end;
 }
 
 uint64_t stream_peek_at_end(Bytes bytes, uint64_t position) {
@@ -79,92 +79,80 @@ uint64_t stream_peek_at_end(Bytes bytes, uint64_t position) {
   return load_u64(last) >> (position & 7);
 }
 
+// A position in the bitcode, for the loops that keep it in registers.
+typedef struct Cursor {
+  const Stream *stream;
+  const uint8_t *data;
+  uint64_t position, safe_end;
+} Cursor;
+
+static ALWAYS_INLINE Cursor cursor_of(const Stream *stream) {
+  return (Cursor){stream, stream->bytes.data, stream->position, stream->safe_end};
+}
+
+static ALWAYS_INLINE uint64_t peek(const Cursor *cursor) {
+  if (UNLIKELY(cursor->position >= cursor->safe_end))
+    return stream_peek_at_end(cursor->stream->bytes, cursor->position);
+  return load_u64(cursor->data + (cursor->position >> 3)) >> (cursor->position & 7);
+}
+
 // `width` is at most 57.
-static ALWAYS_INLINE uint64_t read_fixed(Bytes bytes, uint64_t *position, unsigned width) {
-  uint64_t value = stream_peek(bytes, *position) & ((UINT64_C(1) << width) - 1);
-  *position += width;
+static ALWAYS_INLINE uint64_t read_fixed(Cursor *cursor, unsigned width) {
+  uint64_t value = peek(cursor) & ((UINT64_C(1) << width) - 1);
+  cursor->position += width;
   return value;
 }
 
 uint64_t stream_vbr(Bytes bytes, uint64_t *position, unsigned width) {
-  uint64_t more = UINT64_C(1) << (width - 1), value = 0, chunk = more;
-  for (unsigned shift = 0; chunk & more; shift += width - 1) {
-    chunk = read_fixed(bytes, position, width);
+  uint64_t more = UINT64_C(1) << (width - 1), value = 0, at = *position, word = 0, chunk = more;
+  for (unsigned shift = 0, left = 0; chunk & more; shift += width - 1, left -= width, at += width) {
+    if (left < width) {
+      word = stream_peek(bytes, at);
+      left = 57;
+    }
+    chunk = word;
+    word >>= width;
     value |= (chunk & (more - 1)) << (shift & 63);
   }
+  *position = at;
   return value;
 }
 
-// Most operands are numbers in chunks of six bits, whose top bit says that another follows. Their lengths
-// are too irregular for a branch, so the ends are found, and the top bits squeezed out, by arithmetic.
-#define CHUNK_TOPS UINT64_C(0x0020820820820820)
-
-static ALWAYS_INLINE uint64_t join_four_chunks(uint64_t chunks) {
-  uint64_t pairs = (chunks & 0x01F01F) | (chunks >> 1 & 0x3E03E0);
-  return (pairs & 0x3FF) | (pairs >> 2 & 0xFFC00);
-}
-
-static ALWAYS_INLINE uint64_t read_vbr6(Bytes bytes, uint64_t *position) {
-  uint64_t word = stream_peek(bytes, *position);
-  uint64_t ends = ~word & 0x820820;
-  if (UNLIKELY(!ends)) {
-    uint64_t after = *position, value = stream_vbr(bytes, &after, 6);
-    *position = after;
+// Most numbers take one chunk or two. `width` is a constant, at most 8.
+static ALWAYS_INLINE uint64_t read_vbr(Cursor *cursor, unsigned width) {
+  uint64_t word = peek(cursor), more = UINT64_C(1) << (width - 1), value = word & (more - 1);
+  if (!(word & more)) {
+    cursor->position += width;
     return value;
   }
-  *position += trailing_zeros(ends) + 1;
-  return join_four_chunks(word & (ends ^ (ends - 1)));
-}
-
-// Reads two numbers with one load, and stores the position after each.
-static ALWAYS_INLINE void read_two_vbr6(Bytes bytes, uint64_t position, uint64_t *values, uint64_t *after) {
-  uint64_t word = stream_peek(bytes, position);
-  uint64_t ends = ~word & CHUNK_TOPS, later_ends = ends & (ends - 1);
-  unsigned first_end = trailing_zeros(ends | UINT64_C(1) << 62) + 1;
-  uint64_t first = word & (ends ^ (ends - 1));
-  uint64_t second = (word & (later_ends ^ (later_ends - 1))) >> first_end;
-  if (UNLIKELY(!later_ends || (first | second) >> 24 || first_end > 24)) {
-    uint64_t slow = position;
-    values[0] = stream_vbr(bytes, &slow, 6);
-    after[0] = slow;
-    values[1] = stream_vbr(bytes, &slow, 6);
-    after[1] = slow;
-    return;
+  if (LIKELY(!(word & more << width))) {
+    cursor->position += 2 * width;
+    return value | (word >> 1 & (more - 1) << (width - 1));
   }
-  uint64_t both = first | second << 32;
-  both = (both & UINT64_C(0x0001F01F0001F01F)) | (both >> 1 & UINT64_C(0x003E03E0003E03E0));
-  both = (both & UINT64_C(0x000003FF000003FF)) | (both >> 2 & UINT64_C(0x000FFC00000FFC00));
-  values[0] = (uint32_t)both;
-  values[1] = both >> 32;
-  after[0] = position + first_end;
-  after[1] = position + trailing_zeros(later_ends) + 1;
+  uint64_t after = cursor->position;
+  value = stream_vbr(cursor->stream->bytes, &after, width);
+  cursor->position = after;
+  return value;
 }
 
-// May store one value more than `count`. Returns the position after the last.
-static ALWAYS_INLINE uint64_t read_many_vbr6(Bytes bytes, uint64_t position, uint64_t *values,
-                                             uint64_t count) {
-  uint64_t after[2] = {position, position};
-  for (uint64_t index = 0; index < count; index += 2)
-    read_two_vbr6(bytes, after[1], values + index, after);
-  return count & 1 ? after[0] : after[1];
-}
-
-static uint64_t read_rare_field(Bytes bytes, uint64_t *position, const Field *field) {
+static uint64_t read_rare_field(const Stream *stream, uint64_t *position, const Field *field) {
   if (field->encoding == FIELD_VBR)
-    return stream_vbr(bytes, position, field->width);
-  if (field->encoding == FIELD_CHAR6)
-    return (uint8_t)CHAR6_ALPHABET[read_fixed(bytes, position, 6)];
-  uint64_t low = read_fixed(bytes, position, 32);
-  return low | read_fixed(bytes, position, field->width - 32) << 32;
+    return stream_vbr(stream->bytes, position, field->width);
+  uint64_t low = stream_peek(stream->bytes, *position), high = stream_peek(stream->bytes, *position + 32);
+  *position += field->width;
+  return field->encoding == FIELD_CHAR6 ? (uint8_t)CHAR6_ALPHABET[low & 63]
+                                        : low_bits((uint32_t)low | high << 32, field->width);
 }
 
-static ALWAYS_INLINE uint64_t read_field(Bytes bytes, uint64_t *position, const Field *field) {
+static ALWAYS_INLINE uint64_t read_field(Cursor *cursor, const Field *field) {
   if (field->encoding <= FIELD_FIXED && field->width <= 32)
-    return field->literal | read_fixed(bytes, position, field->width);
+    return field->literal | read_fixed(cursor, field->width);
   if (field->encoding == FIELD_VBR && field->width == 6)
-    return read_vbr6(bytes, position);
-  uint64_t after = *position, value = read_rare_field(bytes, &after, field);
-  *position = after;
+    return read_vbr(cursor, 6);
+  if (field->encoding == FIELD_VBR && field->width == 8)
+    return read_vbr(cursor, 8);
+  uint64_t after = cursor->position, value = read_rare_field(cursor->stream, &after, field);
+  cursor->position = after;
   return value;
 }
 
@@ -192,80 +180,133 @@ static ALWAYS_INLINE bool make_room(Stream *stream, uint64_t count, unsigned wid
   return grow_operands(stream, count + stream->count);
 }
 
-static ALWAYS_INLINE bool read_plain_record(Stream *stream) {
-  uint64_t header[2], after[2];
-  read_two_vbr6(stream->bytes, stream->position, header, after);
-  uint32_t count = (uint32_t)header[1];
-  stream->code = (uint32_t)header[0];
-  stream->in_record = true;
-  stream->position = after[1];
-  if (!make_room(stream, count, 6))
-    return false;
-  stream->position = read_many_vbr6(stream->bytes, after[1], stream->operands, count);
-  stream->count = count;
-  return true;
-}
-
 // Whether what is left of the record is a name, which is worth decoding straight into bytes.
-static bool rest_is_text(const Stream *stream) {
+static ALWAYS_INLINE bool rest_is_text(const Stream *stream, uint32_t code, uint32_t taken) {
   switch (stream->scope.block) {
-  case BLOCK_METADATA: return stream->code == METADATA_STRING && !stream->count;
-  case BLOCK_TYPES: return stream->code == TYPES_STRUCT_NAME && !stream->count;
-  case BLOCK_NAMES: return stream->count == 1;
+  case BLOCK_METADATA:
+    return taken ? taken == 1 && code == METADATA_KIND : code == METADATA_STRING || code == METADATA_NAME;
+  case BLOCK_TYPES: return !taken && code == TYPES_STRUCT_NAME;
+  case BLOCK_NAMES: return taken == 1;
+  case BLOCK_MODULE: return !taken && (code == MODULE_TRIPLE || code == MODULE_DATA_LAYOUT);
   default: return false;
   }
 }
 
-// Decodes seven characters from each load.
-static bool read_characters(Stream *stream, uint32_t count, unsigned width, bool char6) {
-  if ((uint64_t)count * width > stream_bits_left(stream))
-    return fail_at_end(stream, arena_format(&stream->context->arena, "%" PRIu32 " characters", count).data);
+// Room for `count` characters of at least `width` bits each, and for a word's worth more.
+static ALWAYS_INLINE uint8_t *begin_text(Stream *stream, uint32_t count, unsigned width) {
+  if (UNLIKELY((uint64_t)count * width > stream_bits_left(stream)))
+    return fail_at_end(stream, arena_format(&stream->context->arena, "%" PRIu32 " characters", count).data),
+           NULL;
   uint8_t *text = arena_allocate(&stream->context->arena, (size_t)count + 8, 1);
-  if (!text)
-    return false;
-  Bytes bytes = stream->bytes;
-  uint64_t position = stream->position, mask = low_bits(UINT64_MAX, width);
-  for (uint8_t *at = text; at < text + count; at += 7, position += 7 * width) {
-    uint64_t word = stream_peek(bytes, position);
-    if (width == 8)
-      store_u64(at, word);
-    else if (char6)
-      for (unsigned index = 0; index < 7; index++, word >>= 6)
-        at[index] = (uint8_t)CHAR6_ALPHABET[word & 63];
-    else
-      for (unsigned index = 0; index < 7; index++, word >>= width)
-        at[index] = (uint8_t)(word & mask);
-  }
-  stream->position += (uint64_t)count * width;
   stream->text = (String){(const char *)text, count};
+  return text;
+}
+
+// In a plain record a printable character takes two chunks, so a word holds four of them.
+static bool read_plain_text(Stream *stream, uint32_t count) {
+  uint8_t *at = begin_text(stream, count, 6);
+  if (!at)
+    return false;
+  Cursor cursor = cursor_of(stream);
+  for (const uint8_t *end = at + count; at < end;) {
+    uint64_t word = peek(&cursor);
+    if (end - at < 4 || (word & UINT64_C(0xE20E20E20E20)) != UINT64_C(0x020020020020)) {
+      *at++ = (uint8_t)read_vbr(&cursor, 6);
+      continue;
+    }
+    word = (word & UINT64_C(0x01F01F01F01F)) | (word >> 1 & UINT64_C(0x0E00E00E00E0));
+    word = (word & UINT64_C(0x0000FF0000FF)) | (word >> 4 & UINT64_C(0x00FF0000FF00));
+    store_u32(at, (uint32_t)((word & 0xFFFF) | (word >> 8 & 0xFFFF0000)));
+    at += 4;
+    cursor.position += 48;
+  }
+  stream->position = cursor.position;
+  return true;
+}
+
+static ALWAYS_INLINE bool read_plain_record(Stream *stream, Cursor cursor) {
+  uint32_t code = stream->code = (uint32_t)read_vbr(&cursor, 6), count = (uint32_t)read_vbr(&cursor, 6);
+  stream->position = cursor.position;
+  if (UNLIKELY(!make_room(stream, count, 6)))
+    return false;
+  uint64_t *operands = stream->operands;
+  uint32_t numbers = count;
+  if (count > 4 && stream->scope.block != BLOCK_CODE)
+    numbers = rest_is_text(stream, code, 0) ? 0 : rest_is_text(stream, code, 1) ? 1 : count;
+  for (const uint64_t *end = operands + numbers; operands != end;)
+    *operands++ = read_vbr(&cursor, 6);
+  stream->position = cursor.position;
+  stream->count = numbers;
+  return numbers == count || read_plain_text(stream, count - numbers);
+}
+
+// Moves eight fields of `width` bits, 6 or 7, into the bytes of a word.
+static ALWAYS_INLINE uint64_t spread(uint64_t word, unsigned width) {
+  uint64_t half = low_bits(UINT64_MAX, 4 * width), quarters = low_bits(UINT64_MAX, 2 * width) * 0x100000001;
+  uint64_t eighths = low_bits(UINT64_MAX, width) * UINT64_C(0x0001000100010001);
+  word = (word & half) | (word >> 4 * width & half) << 32;
+  word = (word & quarters) | (word >> 2 * width & quarters) << 16;
+  return (word & eighths) | (word >> width & eighths) << 8;
+}
+
+// Turns eight codes into characters: each range of the alphabet adds its distance from the one before.
+static ALWAYS_INLINE uint64_t decode_char6(uint64_t codes) {
+  const uint64_t ones = UINT64_C(0x0101010101010101);
+  uint64_t capitals = (codes + (64 - 26) * ones) >> 6 & ones, digits = (codes + (64 - 52) * ones) >> 6 & ones;
+  uint64_t dots = (codes + (64 - 62) * ones) >> 6 & ones, underscores = (codes + ones) >> 6 & ones;
+  return codes + 'a' * ones + underscores * ('_' - '.' - 1) - capitals * ('a' + 26 - 'A') -
+         digits * ('A' + 26 - '0') - dots * ('0' + 10 - '.');
+}
+
+static bool read_characters(Stream *stream, uint32_t count, unsigned width) {
+  uint8_t *at = begin_text(stream, count, width);
+  if (!at)
+    return false;
+  Cursor cursor = cursor_of(stream);
+  stream->position += (uint64_t)count * width;
+  const uint8_t *end = at + count;
+  if (width == 8)
+    for (; at < end; at += 7, cursor.position += 56)
+      store_u64(at, peek(&cursor));
+  else if (width == 7)
+    for (; at < end; at += 8, cursor.position += 56)
+      store_u64(at, spread(peek(&cursor), 7));
+  else
+    for (; at < end; at += 8, cursor.position += 48)
+      store_u64(at, decode_char6(spread(peek(&cursor), 6)));
   return true;
 }
 
 static bool read_array(Stream *stream, const Field *element) {
-  uint32_t count = (uint32_t)read_vbr6(stream->bytes, &stream->position);
-  if (element->encoding != FIELD_VBR && rest_is_text(stream)) {
+  Cursor cursor = cursor_of(stream);
+  uint32_t count = (uint32_t)read_vbr(&cursor, 6);
+  stream->position = cursor.position;
+  if (element->encoding != FIELD_VBR && rest_is_text(stream, stream->code, stream->count)) {
     // DXC reads the bytes of a metadata string whatever width its abbreviation states.
-    bool whole_bytes = element->encoding == FIELD_FIXED && stream->scope.block == BLOCK_METADATA;
-    if (whole_bytes || element->width <= 8)
-      return read_characters(stream, count, whole_bytes ? 8 : element->width,
-                             element->encoding == FIELD_CHAR6);
+    if (element->encoding == FIELD_FIXED && stream->scope.block == BLOCK_METADATA &&
+        stream->code == METADATA_STRING)
+      return read_characters(stream, count, 8);
+    if (element->encoding == FIELD_CHAR6 || element->width == 7 || element->width == 8)
+      return read_characters(stream, count, element->width);
   }
   if (!make_room(stream, count, element->width))
     return false;
-  Bytes bytes = stream->bytes;
-  uint64_t position = stream->position, *operands = stream->operands + stream->count;
-  if (element->encoding == FIELD_VBR && element->width == 6)
-    position = read_many_vbr6(bytes, position, operands, count);
-  else
-    for (uint32_t index = 0; index < count; index++)
-      operands[index] = read_field(bytes, &position, element);
-  stream->position = position;
+  uint64_t *operands = stream->operands + stream->count;
+  const uint64_t *end = operands + count;
+  const Field field = *element;
   stream->count += count;
+  if (field.encoding == FIELD_FIXED && field.width <= 32)
+    while (operands != end)
+      *operands++ = read_fixed(&cursor, field.width);
+  else
+    while (operands != end)
+      *operands++ = read_field(&cursor, element);
+  stream->position = cursor.position;
   return true;
 }
 
 static bool read_blob(Stream *stream) {
-  uint32_t size = (uint32_t)read_vbr6(stream->bytes, &stream->position);
+  uint32_t size = (uint32_t)stream_vbr(stream->bytes, &stream->position, 6);
   uint64_t offset = align_up(stream->position, 32) / 8;
   if (stream->strict)
     return stream_fail(stream, "expected operands, found a blob, which DXIL does not allow");
@@ -276,48 +317,48 @@ static bool read_blob(Stream *stream) {
   return true;
 }
 
-static ALWAYS_INLINE bool read_abbreviated_record(Stream *stream, uint32_t id) {
-  const Scope *scope = &stream->scope;
-  uint32_t number = id - ENTRY_FIRST_ABBREVIATION;
-  uint32_t known = scope->inherited_count + stream->own.count - scope->first_own;
-  if (UNLIKELY(number >= known))
-    return stream_fail(stream, "expected an abbreviation id below %" PRIu32 ", found %" PRIu32,
-                       known + ENTRY_FIRST_ABBREVIATION, id);
-  const Abbreviation *abbreviation =
-      number < scope->inherited_count
-          ? &scope->inherited[number]
-          : &stream->own.items[scope->first_own + number - scope->inherited_count];
-  if (UNLIKELY(abbreviation->fault))
-    return stream_fail(stream, "abbreviation %" PRIu32 " cannot be used: %s", id, abbreviation->fault);
-  uint32_t count = abbreviation->scalar_count - 1;
-  if (!make_room(stream, count, 0))
-    return false;
-  const Field *fields = abbreviation->fields;
-  Bytes bytes = stream->bytes;
-  uint64_t position = stream->position, *operands = stream->operands;
-  stream->code = (uint32_t)read_field(bytes, &position, fields);
-  for (uint32_t index = 0; index < count; index++)
-    operands[index] = read_field(bytes, &position, &fields[index + 1]);
-  stream->position = position;
-  stream->count = count;
-  stream->in_record = true;
-  if (!abbreviation->tail)
-    return true;
-  return abbreviation->tail == FIELD_ARRAY ? read_array(stream, &fields[count + 2]) : read_blob(stream);
+static COLD bool fail_abbreviation(Stream *stream, uint32_t id) {
+  const Abbreviations *known = &stream->scope.abbreviations;
+  stream->code = NO_RECORD;
+  if (id - ENTRY_FIRST_ABBREVIATION < known->count)
+    return stream_fail(stream, "abbreviation %" PRIu32 " cannot be used: %s", id,
+                       known->items[id - ENTRY_FIRST_ABBREVIATION].fault);
+  return stream_fail(stream, "expected an abbreviation id below %" PRIu32 ", found %" PRIu32,
+                     known->count + ENTRY_FIRST_ABBREVIATION, id);
 }
 
-static bool read_field_definition(Stream *stream, Field *field) {
-  Bytes bytes = stream->bytes;
-  uint64_t header = read_fixed(bytes, &stream->position, 1);
-  if (header) {
-    *field = (Field){FIELD_LITERAL, 0, stream_vbr(bytes, &stream->position, 8)};
+static ALWAYS_INLINE bool read_abbreviated_record(Stream *stream, Cursor cursor, uint32_t id) {
+  const Abbreviations *known = &stream->scope.abbreviations;
+  if (UNLIKELY(id - ENTRY_FIRST_ABBREVIATION >= known->count ||
+               known->items[id - ENTRY_FIRST_ABBREVIATION].fault))
+    return fail_abbreviation(stream, id);
+  const Abbreviation *abbreviation = &known->items[id - ENTRY_FIRST_ABBREVIATION];
+  const Field *field = abbreviation->fields, *end = field + abbreviation->scalar_count;
+  if (UNLIKELY(!make_room(stream, abbreviation->scalar_count, 0)))
+    return false;
+  stream->code =
+      (uint32_t)(LIKELY(field->encoding == FIELD_LITERAL) ? field->literal : read_field(&cursor, field));
+  stream->count = abbreviation->scalar_count - 1;
+  for (uint64_t *operands = stream->operands; ++field != end;)
+    *operands++ = read_field(&cursor, field);
+  stream->position = cursor.position;
+  if (!abbreviation->tail)
+    return true;
+  return abbreviation->tail == FIELD_ARRAY ? read_array(stream, end + 1) : read_blob(stream);
+}
+
+static ALWAYS_INLINE bool read_field_definition(Stream *stream, Cursor *cursor, Field *field) {
+  uint64_t header = peek(cursor);
+  cursor->position += header & 1 ? 1 : 4;
+  if (header & 1) {
+    *field = (Field){FIELD_LITERAL, 0, read_vbr(cursor, 8)};
     return true;
   }
-  uint64_t encoding = read_fixed(bytes, &stream->position, 3), width = encoding == FIELD_CHAR6 ? 6 : 0;
+  uint64_t encoding = header >> 1 & 7, width = encoding == FIELD_CHAR6 ? 6 : 0;
   if (encoding < FIELD_FIXED || encoding > FIELD_BLOB)
     return stream_fail(stream, "expected an abbreviation's encoding from 1 to 5, found %" PRIu64, encoding);
   if (encoding <= FIELD_VBR) {
-    width = stream_vbr(bytes, &stream->position, 5);
+    width = read_vbr(cursor, 5);
     if (width > 64)
       return stream_fail(stream, "expected an abbreviated field of at most 64 bits, found %" PRIu64, width);
     if (!width)
@@ -332,9 +373,6 @@ static bool is_tail(const Field *field) {
 }
 
 static const char *find_fault(const Field *fields, uint32_t scalar_count, uint32_t count) {
-  for (uint32_t index = 0; index < count; index++)
-    if (fields[index].encoding == FIELD_VBR && fields[index].width > 32)
-      return "its chunks are wider than 32 bits";
   if (!scalar_count)
     return "it starts with an array or a blob";
   if (scalar_count == count)
@@ -348,26 +386,47 @@ static const char *find_fault(const Field *fields, uint32_t scalar_count, uint32
   return NULL;
 }
 
+static bool add_abbreviation(Stream *stream, Abbreviations *list, Abbreviation abbreviation) {
+  if (!WITHIN_LIMIT(stream->context, ABBREVIATIONS, list->count + 1))
+    return false;
+  if (list->count >= list->capacity) {
+    list->capacity = 2 * list->count + 8;
+    Abbreviation *items = arena_allocate(&stream->context->arena, list->capacity, sizeof *items);
+    if (!items)
+      return false;
+    if (list->count)
+      memcpy(items, list->items, list->count * sizeof *items);
+    list->items = items;
+  }
+  list->items[list->count++] = abbreviation;
+  return true;
+}
+
 static bool define_abbreviation(Stream *stream, Abbreviations *list) {
-  uint32_t count = (uint32_t)stream_vbr(stream->bytes, &stream->position, 5);
+  Cursor cursor = cursor_of(stream);
+  uint32_t count = (uint32_t)read_vbr(&cursor, 5), scalars = count;
   if (!count)
     return stream_fail(stream, "expected an abbreviation with fields, found an empty one");
   if ((uint64_t)count * 4 > stream_bits_left(stream))
     return fail_at_end(stream, "the rest of an abbreviation");
-  if (!WITHIN_LIMIT(stream->context, ABBREVIATION_FIELDS, count))
+  if (!WITHIN_LIMIT(stream->context, ABBREVIATIONS, count))
     return false;
   Field *fields = arena_allocate(&stream->context->arena, count, sizeof *fields);
   if (!fields)
     return false;
-  for (uint32_t index = 0; index < count; index++)
-    if (!read_field_definition(stream, &fields[index]))
+  const char *fault = NULL;
+  for (uint32_t index = 0; index < count; index++) {
+    if (!read_field_definition(stream, &cursor, &fields[index]))
       return false;
-  uint32_t scalars = 0;
-  while (scalars < count && !is_tail(&fields[scalars]))
-    scalars++;
+    if (is_tail(&fields[index]))
+      scalars = MINIMUM(scalars, index);
+    if (fields[index].width > 32 && fields[index].encoding == FIELD_VBR)
+      fault = "its chunks are wider than 32 bits";
+  }
+  stream->position = cursor.position;
   Abbreviation abbreviation = {fields, scalars, scalars < count ? fields[scalars].encoding : 0,
-                               find_fault(fields, scalars, count)};
-  return !list || VECTOR_PUSH(stream->context, list, abbreviation);
+                               fault ? fault : find_fault(fields, scalars, count)};
+  return !list || add_abbreviation(stream, list, abbreviation);
 }
 
 static void leave_block(Stream *stream) {
@@ -380,58 +439,58 @@ static void leave_block(Stream *stream) {
     stream_fail(stream, "expected the block to end at bit %" PRIu64 ", as its length says, found %" PRIu64,
                 stream->scope.stated_end, stream->position);
   } else {
-    stream->own.count = stream->scope.first_own;
+
     stream->scope = stream->parents[--stream->depth];
   }
 }
 
-static ALWAYS_INLINE uint32_t read_entry_id(Stream *stream) {
-  stream->start = stream->position;
-  stream->in_record = false;
-  stream->count = 0;
-  stream->text = (String){NULL, 0};
-  uint64_t id = stream_peek(stream->bytes, stream->position);
-  stream->position += stream->scope.width;
-  return (uint32_t)id & (uint32_t)((UINT64_C(1) << stream->scope.width) - 1);
+static Entry read_other_entry(Stream *stream, uint32_t id) {
+  stream->code = NO_RECORD;
+  if (id == ENTRY_BLOCK) {
+    stream->block = (uint32_t)stream_vbr(stream->bytes, &stream->position, 8);
+    return AT_BLOCK;
+  }
+  if (id == ENTRY_END) {
+    leave_block(stream);
+    return AT_END;
+  }
+  // Here a definition is for the caller to deal with, as a record whose code is NO_RECORD.
+  if (stream->scope.block == BLOCK_INFO || !stream->depth)
+    return AT_RECORD;
+  define_abbreviation(stream, &stream->scope.abbreviations);
+  return AT_NOTHING;
 }
 
 Entry stream_next(Stream *stream) {
-  while (context_ok(stream->context)) {
-    uint32_t id = read_entry_id(stream);
-    if (LIKELY(id >= ENTRY_PLAIN)) {
-      if (!(id == ENTRY_PLAIN ? read_plain_record(stream) : read_abbreviated_record(stream, id)))
-        return AT_END;
+  while (LIKELY(context_ok(stream->context))) {
+    Cursor cursor = cursor_of(stream);
+    stream->start = cursor.position;
+    stream->count = 0;
+    stream->text.data = NULL;
+    uint32_t id = (uint32_t)peek(&cursor) & stream->scope.mask;
+    cursor.position += stream->scope.width;
+    if (UNLIKELY(id < ENTRY_PLAIN)) {
+      stream->position = cursor.position;
+      Entry entry = read_other_entry(stream, id);
+      if (entry != AT_NOTHING)
+        return entry;
+    } else if (id == ENTRY_PLAIN ? read_plain_record(stream, cursor)
+                                 : read_abbreviated_record(stream, cursor, id)) {
       if (LIKELY(!is_past_end(stream)))
         return AT_RECORD;
       fail_at_end(stream, "the rest of the record");
-    } else if (id == ENTRY_BLOCK) {
-      stream->code = (uint32_t)stream_vbr(stream->bytes, &stream->position, 8);
-      return AT_BLOCK;
-    } else if (id == ENTRY_END) {
-      leave_block(stream);
-      return AT_END;
-    } else if (stream->scope.block == BLOCK_INFO || !stream->depth) {
-      stream->code = ENTRY_DEFINITION;
-      return AT_RECORD; // with `in_record` false, for the caller to deal with
-    } else {
-      define_abbreviation(stream, &stream->own);
     }
   }
   return AT_END;
 }
 
-bool stream_next_record(Stream *stream) {
-  Entry entry;
-  while ((entry = stream_next(stream)) == AT_BLOCK)
-    stream_skip_unknown(stream);
-  return entry == AT_RECORD;
-}
-
 static Scope read_block_header(Stream *stream) {
-  Scope scope = {stream->code, (uint32_t)stream_vbr(stream->bytes, &stream->position, 4)};
-  stream->position = align_up(stream->position, 32);
-  uint64_t words = read_fixed(stream->bytes, &stream->position, 32);
-  scope.stated_end = stream->position + words * 32;
+  Cursor cursor = cursor_of(stream);
+  Scope scope = {stream->block, (uint32_t)read_vbr(&cursor, 4)};
+  cursor.position = align_up(cursor.position, 32);
+  uint64_t words = read_fixed(&cursor, 32);
+  stream->position = cursor.position;
+  scope.stated_end = cursor.position + words * 32;
   return scope;
 }
 
@@ -439,9 +498,9 @@ bool stream_enter(Stream *stream) {
   Scope scope = read_block_header(stream);
   if (scope.width < 1 || scope.width > 32)
     return stream_fail(stream, "expected a block whose ids have 1 to 32 bits, found %" PRIu32, scope.width);
-  scope.inherited = stream->inherited[scope.block].items;
-  scope.inherited_count = stream->inherited[scope.block].count;
-  scope.first_own = stream->own.count;
+  scope.mask = (uint32_t)low_bits(UINT32_MAX, scope.width);
+  scope.abbreviations =
+      (Abbreviations){stream->inherited[scope.block].items, stream->inherited[scope.block].count};
   stream->parents[stream->depth++] = stream->scope;
   stream->scope = scope;
   return true;
@@ -454,7 +513,7 @@ bool stream_skip(Stream *stream) {
 
 bool stream_skip_unknown(Stream *stream) {
   if (stream->strict)
-    return stream_fail(stream, "expected a block that DXIL allows here, found block %" PRIu32, stream->code);
+    return stream_fail(stream, "expected a block that DXIL allows here, found block %" PRIu32, stream->block);
   return stream_skip(stream);
 }
 
@@ -465,16 +524,16 @@ bool stream_read_information(Stream *stream) {
     return false;
   Abbreviations *target = NULL;
   while (stream_next_record(stream)) {
-    if (stream->in_record && stream->code == INFO_SET_BLOCK) {
+    if (stream->code == INFO_SET_BLOCK) {
       if (!stream_expect_at_least(stream, 1))
         return false;
       uint32_t block = (uint32_t)stream->operands[0];
       target = block > BLOCK_MODULE && block < BLOCK_ID_LIMIT ? &stream->inherited[block] : NULL;
       stream->has_information = true;
-    } else if (!stream->has_information &&
-               (stream->code == INFO_BLOCK_NAME || stream->code == INFO_RECORD_NAME || !stream->in_record)) {
+    } else if (!stream->has_information && (stream->code == INFO_BLOCK_NAME ||
+                                            stream->code == INFO_RECORD_NAME || stream->code == NO_RECORD)) {
       stream_fail(stream, "expected a SET_BLOCK record, found what describes a block");
-    } else if (!stream->in_record) {
+    } else if (stream->code == NO_RECORD) {
       define_abbreviation(stream, target);
     }
   }

@@ -11,40 +11,43 @@ typedef struct Abbreviation {
   const char *fault;     // why no record can use it; LLVM objects only then
 } Abbreviation;
 
-typedef VECTOR(Abbreviation) Abbreviations;
+// In the arena. A capacity of 0 marks a list that shares the items of another.
+typedef struct Abbreviations {
+  Abbreviation *items;
+  uint32_t count, capacity;
+} Abbreviations;
 
 typedef struct Scope {
   uint32_t block;
-  uint32_t width; // of an entry's id
-  const Abbreviation *inherited;
-  uint32_t inherited_count;
-  uint32_t first_own;  // in the stream's `own`
+  uint32_t width, mask; // of an entry's id
+  Abbreviations abbreviations;
   uint64_t stated_end; // by the block's length word, which LLVM trusts only to skip the block
 } Scope;
 
 enum {
   STREAM_DEPTH = 3, // module, function, and the function's tables
   STREAM_SLACK = 16,
-  NO_BLOCK = 0x7FFFFFFF
+  NO_BLOCK = 0x7FFFFFFF,
+  NO_RECORD = 0x7FFFFFFF
 };
 
-typedef enum Entry { AT_END, AT_BLOCK, AT_RECORD } Entry;
+typedef enum Entry { AT_END, AT_BLOCK, AT_RECORD, AT_NOTHING } Entry;
 
 typedef struct Stream {
   Context *context;
   Bytes bytes;
-  uint64_t position; // in bits
+  uint64_t position;      // in bits
+  uint64_t end, safe_end; // eight bytes can be loaded at any position below the second
   Scope scope, parents[STREAM_DEPTH];
   uint32_t depth;
-  Abbreviations own;                       // those that the open blocks define
-  Abbreviations inherited[BLOCK_ID_LIMIT]; // those of the block information
+  Abbreviations inherited[BLOCK_ID_LIMIT]; // from the block information
   bool has_information;
   bool strict; // every bit must belong to a known block
 
   // The entry last read. STREAM_SLACK operands past `count` can be read, and hold anything.
   uint64_t start;
-  bool in_record;
-  uint32_t code; // of a record, or a block's id
+  uint32_t code;  // of a record; NO_RECORD for another entry
+  uint32_t block; // the id of a block
   uint32_t count, capacity;
   uint64_t *operands;
   String text; // a blob, or the characters of a name; `data` is NULL if they are among the operands
@@ -53,20 +56,25 @@ typedef struct Stream {
   const IrFunction *function; // whose body is being read
 } Stream;
 
-// Starts after the magic number.
-void stream_begin(Stream *stream, Context *context, Bytes bytes, const char *part);
+// Starts after the magic number. The stream must be zeroed but for `context`, `part` and `strict`.
+void stream_begin(Stream *stream, Bytes bytes);
 void stream_end(Stream *stream);
 
 // Gives AT_END when the block is over, having left it, and also once the context has failed. After AT_BLOCK,
 // call stream_enter() or one of the two that skip.
 Entry stream_next(Stream *stream);
 
-// For blocks that hold only records; false at the end.
-bool stream_next_record(Stream *stream);
-
 bool stream_enter(Stream *stream);
 bool stream_skip(Stream *stream);
 bool stream_skip_unknown(Stream *stream);
+
+// For blocks that hold only records; false at the end.
+static inline bool stream_next_record(Stream *stream) {
+  Entry entry;
+  while (UNLIKELY((entry = stream_next(stream)) == AT_BLOCK))
+    stream_skip_unknown(stream);
+  return entry == AT_RECORD;
+}
 
 // Reads the block information block, which must not have been entered.
 bool stream_read_information(Stream *stream);
@@ -87,8 +95,12 @@ static inline uint64_t stream_peek(Bytes bytes, uint64_t position) {
 uint64_t stream_vbr(Bytes bytes, uint64_t *position, unsigned width);
 
 static inline uint64_t stream_bits_left(const Stream *stream) {
-  uint64_t end = (uint64_t)stream->bytes.size * 8;
-  return end - MINIMUM(stream->position, end);
+  return stream->end - MINIMUM(stream->position, stream->end);
+}
+
+// By the block's length word, as far as that can be believed.
+static inline uint64_t stream_bits_in_block(const Stream *stream) {
+  return MINIMUM(stream->scope.stated_end - stream->position, stream_bits_left(stream));
 }
 
 // These fail the context at the entry last read, and return false.

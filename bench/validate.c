@@ -1,0 +1,162 @@
+// Times validating and signing in memory through IDxcValidator, in any library that offers it.
+//
+// Usage: bench_validate THREADS LIBRARY[,LIBRARY] FILE...
+// Prints for each library the seconds of its best pass over the files, by each of the threads at once. The
+// libraries take turns, so that a busy machine slows them alike, and must sign with the same digests.
+#include "../compat/abi.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { MOST_LIBRARIES = 2, MOST_THREADS = 16, ROUNDS = 12, DIGEST_OFFSET = 4, DIGEST_SIZE = 16 };
+static const double seconds_per_turn = 0.04;
+
+typedef struct Shader {
+  const BlobMethods *methods;
+  const char *path;
+  uint8_t *data;
+  size_t size;
+  uint8_t digest[DIGEST_SIZE]; // as the first library signed it
+} Shader;
+
+typedef struct Work {
+  CreateInstance *create;
+  Shader *shaders;
+  size_t count;
+  double best; // seconds for a pass
+  long passes;
+} Work;
+
+static void give_up(const char *what, const char *subject) {
+  fprintf(stderr, "bench_validate: %s: %s\n", subject, what);
+  exit(1);
+}
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+// DXC's result object holds on to the blob and asks it for its interface, so it must answer.
+static ComStatus shader_query(void *self, const ComId *id, void **object) {
+  static const ComId unknown = ID_UNKNOWN, blob = ID_BLOB;
+  *object = memcmp(id, &unknown, sizeof *id) == 0 || memcmp(id, &blob, sizeof *id) == 0 ? self : NULL;
+  return *object ? COM_OK : COM_NO_INTERFACE;
+}
+
+static ComCount shader_count(void *self) {
+  (void)self;
+  return 1;
+}
+
+static void *shader_pointer(void *self) {
+  return ((Shader *)self)->data;
+}
+
+static size_t shader_size(void *self) {
+  return ((Shader *)self)->size;
+}
+
+static Shader *load_shaders(char **paths, size_t count) {
+  static const BlobMethods methods = {
+      {shader_query, shader_count, shader_count}, shader_pointer, shader_size};
+  Shader *shaders = calloc(count, sizeof *shaders);
+  for (size_t index = 0; index < count; index++) {
+    FILE *file = fopen(paths[index], "rb");
+    long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
+    uint8_t *data = size > DIGEST_OFFSET + DIGEST_SIZE ? malloc((size_t)size) : NULL;
+    if (!shaders || !data || fseek(file, 0, SEEK_SET) != 0 || fread(data, (size_t)size, 1, file) != 1)
+      give_up("cannot be read", paths[index]);
+    fclose(file);
+    shaders[index] = (Shader){&methods, paths[index], data, (size_t)size};
+  }
+  return shaders;
+}
+
+static void sign(void *validator, Shader *shader) {
+  static const uint8_t unsigned_digest[DIGEST_SIZE] = {0};
+  uint8_t *digest = memset(shader->data + DIGEST_OFFSET, 0, DIGEST_SIZE);
+  void *result = NULL;
+  ComStatus status = METHODS(ValidatorMethods, validator)->validate(validator, shader, DXC_IN_PLACE, &result);
+  if (status != COM_OK || METHODS(ResultMethods, result)->status(result, &status) != COM_OK ||
+      status != COM_OK)
+    give_up("was refused", shader->path);
+  METHODS(UnknownMethods, result)->release(result);
+  if (memcmp(shader->digest, unsigned_digest, DIGEST_SIZE) == 0)
+    memcpy(shader->digest, digest, DIGEST_SIZE);
+  if (memcmp(digest, shader->digest, DIGEST_SIZE) != 0 || memcmp(digest, unsigned_digest, DIGEST_SIZE) == 0)
+    give_up("did not get the same digest each time", shader->path);
+}
+
+static void *take_turn(void *argument) {
+  static const ComId class_id = CLASS_VALIDATOR, id = ID_VALIDATOR;
+  Work *work = argument;
+  void *validator = NULL;
+  if (work->create(&class_id, &id, &validator) != COM_OK)
+    give_up("offers no validator", "a library");
+  double first = now(), start = first;
+  for (work->passes = 0; start - first < seconds_per_turn; work->passes++) {
+    for (size_t index = 0; index < work->count; index++)
+      sign(validator, &work->shaders[index]);
+    double end = now();
+    if (!work->best || end - start < work->best)
+      work->best = end - start;
+    start = end;
+  }
+  METHODS(UnknownMethods, validator)->release(validator);
+  return NULL;
+}
+
+// With several threads, a thread's best pass may be one that ran alone, so the whole turn counts instead.
+static double time_turn(Work *works, long threads) {
+  if (threads == 1) {
+    take_turn(works);
+    return works->best;
+  }
+  pthread_t workers[MOST_THREADS];
+  long passes = 0;
+  double start = now();
+  for (long thread = 0; thread < threads; thread++)
+    if (pthread_create(&workers[thread], NULL, take_turn, &works[thread]) != 0)
+      give_up("cannot be started", "a thread");
+  for (long thread = 0; thread < threads; thread++) {
+    pthread_join(workers[thread], NULL);
+    passes += works[thread].passes;
+  }
+  return (now() - start) / (double)passes;
+}
+
+int main(int count, char **arguments) {
+  long threads = count > 3 ? strtol(arguments[1], NULL, 10) : 0;
+  if (threads < 1 || threads > MOST_THREADS)
+    give_up("THREADS LIBRARY[,LIBRARY] FILE...", "usage");
+  static Work works[MOST_THREADS];
+  for (long thread = 0; thread < threads; thread++)
+    works[thread] = (Work){NULL, load_shaders(arguments + 3, (size_t)count - 3), (size_t)count - 3};
+  CreateInstance *creators[MOST_LIBRARIES];
+  int libraries = 0;
+  for (char *path = strtok(arguments[2], ","); path && libraries < MOST_LIBRARIES; path = strtok(NULL, ",")) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *symbol = library ? dlsym(library, "DxcCreateInstance") : NULL;
+    if (!symbol)
+      give_up(dlerror(), path);
+    memcpy(&creators[libraries++], &symbol, sizeof symbol);
+  }
+  double best[MOST_LIBRARIES] = {0};
+  for (int turn = 0; turn < ROUNDS * libraries; turn++) {
+    int library = turn % libraries;
+    for (long thread = 0; thread < threads; thread++)
+      works[thread] = (Work){creators[library], works[thread].shaders, works[thread].count};
+    double seconds = time_turn(works, threads);
+    if (!best[library] || seconds < best[library])
+      best[library] = seconds;
+  }
+  for (int library = 0; library < libraries; library++)
+    printf("%.9f\n", best[library]);
+  return 0;
+}
