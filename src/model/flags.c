@@ -13,6 +13,7 @@ typedef struct Analyser {
   Model *model;
   const IrModule *module;
   Context *context;
+  Version validator; // the newest in place of 0.0
   FunctionNeeds *functions;
   uint8_t *type_uses;     // by type: USES_*
   uint8_t *constant_uses; // by constant: those of its type
@@ -245,8 +246,8 @@ static void scan_op(Analyser *analyser, const IrInstruction *call, unsigned uses
     return;
   FunctionNeeds *needs = analyser->needs;
   ShaderFlags flags = op_flags(analyser, call, (Op)opcode, uses);
-  OpNeeds wanted = op_call_needs(analyser->module, analyser->body, call, (Op)opcode,
-                                 analyser->model->validator_version, model_is_library(analyser->model));
+  OpNeeds wanted = op_call_needs(analyser->module, analyser->body, call, (Op)opcode, analyser->validator,
+                                 model_is_library(analyser->model));
   needs->flags |= flags;
   needs->shader_model = MAXIMUM(needs->shader_model, wanted.shader_model);
   needs->stages &= wanted.stages;
@@ -509,6 +510,8 @@ bool model_analyse(Model *model, ModelAnalysis *analysis) {
   Analyser analyser = {.model = model,
                        .module = module,
                        .context = context,
+                       .validator = version_major(model->validator_version) ? model->validator_version
+                                                                            : VALIDATOR_LATEST,
                        .functions = NEW(context, FunctionNeeds, count),
                        .type_uses = NEW(context, uint8_t, module->types.count),
                        .constant_uses = NEW(context, uint8_t, module->constants.count),
