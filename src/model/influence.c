@@ -157,7 +157,7 @@ static void connect_constant_choices(Graph *graph, IrValue phi, uint32_t phi_blo
     uint32_t highest = block;
     for (; graph->claims[block].phi == phi && graph->claims[block].value == pairs[at];
          block = dominator[block])
-      if ((highest = block) == top)
+      if ((highest = block) == top || block == 0)
         break;
     if (highest != top || graph->claims[top].value != pairs[at])
       add_edge(graph, graph->blocks + highest, graph->values + phi);

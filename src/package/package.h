@@ -27,6 +27,8 @@ bool package_read_subobjects(Model *model, Bytes bytes, Problem *problem);
 // state that does not fit the signatures. Each change gets a note. The code must be verified.
 bool package_refresh_metadata(Model *model);
 
+bool package_has_debug_info(const IrModule *module);
+
 typedef struct PackageOptions {
   Bytes root_signature;  // the content of RTS0, unless the model has its own
   bool reflection;       // add STAT

@@ -38,8 +38,6 @@ static inline bool references_hold(const References *references, IrValue constan
   return references->marks[ir_index(constant)] == references->search;
 }
 
-bool package_has_debug_info(const IrModule *module);
-
 // Also removes the sources.
 void package_strip_debug_info(IrModule *module);
 

@@ -2,6 +2,7 @@
 #include "bitcode/bitcode.h"
 #include "ir/body.h"
 #include "model/counters.h"
+#include "model/dependencies.h"
 #include "package/parts.h"
 
 // Brings the names and annotations of another module's model into this one.
@@ -121,6 +122,15 @@ static void import_names(Context *context, ModelResources *resources, const Mode
   }
 }
 
+// For validator 1.0 the ViewID state is in STAT alone.
+static void import_view_id_state(Model *model, const Model *source) {
+  Model with_state = *model;
+  with_state.view_id_state = source->view_id_state;
+  with_state.view_id_state_count = source->view_id_state_count;
+  if (!model_validator_from(model, 1) && !model->view_id_state_count && model_dependencies_fit(&with_state))
+    *model = with_state;
+}
+
 bool package_import_reflection(Model *model, Bytes bitcode) {
   Context *context = model->module->context;
   IrModule *module = bitcode_read(context, bitcode, "the original's STAT", BITCODE_SKIP_BODIES);
@@ -132,6 +142,7 @@ bool package_import_reflection(Model *model, Bytes bitcode) {
     return false;
   import_structs(&importer);
   import_prototypes(&importer);
+  import_view_id_state(model, &source);
   for (uint32_t resource_class = 0; resource_class < RESOURCE_CLASS_COUNT; resource_class++)
     import_names(context, &model->resources[resource_class], &source.resources[resource_class]);
   return context_ok(context);

@@ -122,7 +122,7 @@ static void check_metadata(Sample *sample) {
     check_rewritten(sample, &reflection);
 }
 
-// Early releases of DXC did not count raw loads.
+// DXC's previews of shader model 6.9 did not count vector loads.
 static void check_counters(Sample *sample) {
   Model reflection;
   if (!sample_read_model(sample->context, &sample->container, PART_STAT, &reflection))
@@ -130,7 +130,7 @@ static void check_counters(Sample *sample) {
   Counters stored = model_read_counters(reflection.module);
   Counters counted = model_count_instructions(sample->model.module);
   for (Counter counter = 0; counter < COUNTER_COUNT && stored.values[COUNTER_INSTS]; counter++)
-    if (counter != COUNTER_TEX_LOAD || model_validator_from(&sample->model, 7))
+    if (counter != COUNTER_TEX_LOAD || sample->model.shader_model < VERSION(6, 9))
       assert_sample(sample, counted.values[counter] == stored.values[counter]);
 }
 

@@ -1,0 +1,57 @@
+// dxilkit asm: DXIL text to a container.
+#include "cli.h"
+#include "dxilkit/assemble.h"
+
+#include <string.h>
+
+static int assemble(const char *path, const char *output, const dxk_assemble_options *options) {
+  dxk_bytes text;
+  int status = cli_read(path, &text);
+  if (status != EXIT_OK)
+    return status;
+  dxk_result result = dxk_assemble(text, options);
+  cli_release(&text);
+  return cli_finish(path, &result, output);
+}
+
+static int run(const Arguments *arguments) {
+  const char *path = arguments->operands[0];
+  const char *output = cli_value(arguments, "output");
+  const char *original = cli_value(arguments, "like");
+  dxk_assemble_options options = {.no_validate = cli_switch(arguments, "no-validate")};
+  if (!output)
+    return cli_error("asm needs -o FILE (or -o - for standard output)");
+  if (!original)
+    return assemble(path, output, &options);
+  if (strcmp(path, "-") == 0 && strcmp(original, "-") == 0)
+    return cli_error("the text and the original cannot both be standard input");
+  int status = cli_read(original, &options.like);
+  if (status != EXIT_OK)
+    return status;
+  if (options.like.size) {
+    status = assemble(path, output, &options);
+  } else {
+    cli_error("%s: the original is empty", original);
+    status = EXIT_BAD_INPUT;
+  }
+  cli_release(&options.like);
+  return status;
+}
+
+static const Option options[] = {
+    {"output", 'o', "FILE", "where to write the container"},
+    {"like", 0, "ORIGINAL", "keep this container's parts, and what it holds that text cannot"},
+    {"no-validate", 0, NULL, "write just what the text says, valid or not, and leave it unsigned"},
+    {0}};
+
+const Command command_asm = {
+    .name = "asm",
+    .operands = "IN -o OUT",
+    .summary = "assemble DXIL text into a validated, signed container",
+    .details =
+        "Text cannot hold a root signature, subobjects, reflection, the compiler's version or private\n"
+        "data. To keep them when you edit a shader, pass the container that the text came from to --like.",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .options = options,
+    .run = run};
