@@ -331,6 +331,18 @@ static bool is_mesh_or_amplification(uint32_t stage) {
   return stage == STAGE_MESH || stage == STAGE_AMPLIFICATION;
 }
 
+ShaderFlags model_subobject_flags(const Model *model) {
+  if (!model_validator_from(model, 5) || model_validator_from(model, 8))
+    return 0;
+  for (uint32_t index = 0; index < model->subobjects.count; index++) {
+    const ModelSubobject *subobject = &model->subobjects.items[index];
+    if (subobject->kind == SUBOBJECT_PIPELINE_CONFIG_1 ||
+        (subobject->kind == SUBOBJECT_STATE_OBJECT_CONFIG && subobject->flags & STATE_OBJECT_ALLOW_ADDITIONS))
+      return FLAG_BIT(RAYTRACING_1_1);
+  }
+  return 0;
+}
+
 // The flags that every function has whatever its code, before validator 1.8 more than after.
 static ShaderFlags common_flags(const Model *model) {
   ShaderFlags flags = model->flags & (FLAG_BIT(DISABLE_OPTIMIZATIONS) | FLAG_BIT(ALL_RESOURCES_BOUND) |
@@ -341,13 +353,7 @@ static ShaderFlags common_flags(const Model *model) {
   for (uint32_t index = 0; index < uavs->count; index++)
     flags |= FLAG_BIT(RESOURCES_MAY_NOT_ALIAS) |
              (resource_is_multisampled(uavs->items[index].kind) ? FLAG_BIT(WRITEABLE_MSAA) : 0);
-  for (uint32_t index = 0; index < model->subobjects.count && model_validator_from(model, 5); index++) {
-    const ModelSubobject *subobject = &model->subobjects.items[index];
-    if (subobject->kind == SUBOBJECT_PIPELINE_CONFIG_1 ||
-        (subobject->kind == SUBOBJECT_STATE_OBJECT_CONFIG && subobject->flags & STATE_OBJECT_ALLOW_ADDITIONS))
-      flags |= FLAG_BIT(RAYTRACING_1_1);
-  }
-  return flags;
+  return flags | model_subobject_flags(model);
 }
 
 // The flags that the module's versions and options never give.

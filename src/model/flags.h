@@ -23,6 +23,9 @@ typedef struct ModelAnalysis {
 // reach, and changes nothing else in the model. Returns context_ok().
 bool model_analyse(Model *model, ModelAnalysis *analysis);
 
+// What the subobjects add to every function's flags, which they do from validator 1.5 to 1.7.
+ShaderFlags model_subobject_flags(const Model *model);
+
 // Analyses, and keeps only FLAGS_CHOSEN of the model's flags, adding those that follow.
 bool model_update_flags(Model *model);
 

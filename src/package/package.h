@@ -17,7 +17,7 @@ uint32_t package_psv_version(const Model *model);
 bool package_describe_psv(const Model *model, Psv *psv);
 bool package_psv(const Model *model, Buffer *out);
 
-// The content of a library's RDAT.
+// The content of a library's RDAT. The model may have got its subobjects after the analysis.
 bool package_rdat(const Model *model, const ModelAnalysis *analysis, Buffer *out);
 
 // Adds the subobjects that an RDAT part holds to the model. Ends like a decoder; see Problem.

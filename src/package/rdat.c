@@ -16,6 +16,7 @@ typedef struct RdatMaker {
   const Model *model;
   const IrModule *module;
   Context *context;
+  ShaderFlags subobject_flags;
   RdatBuilder builder;
   References references;
   IrLayout layout;
@@ -148,7 +149,7 @@ static void describe_entry(RdatMaker *maker, const FunctionNeeds *needs, RdatFun
 static void add_function(RdatMaker *maker, const IrFunction *function, const FunctionNeeds *needs) {
   RdatBuilder *builder = &maker->builder;
   const FunctionUses *uses = &maker->uses[function->symbol.index];
-  uint64_t features = shader_features(needs->flags);
+  uint64_t features = shader_features(needs->flags | maker->subobject_flags);
   RdatFunction record = {.resources = RDAT_NONE,
                          .dependencies = RDAT_NONE,
                          .kind = STAGE_LIBRARY,
@@ -216,8 +217,11 @@ static void add_subobject(RdatMaker *maker, const ModelSubobject *subobject) {
 }
 
 bool package_rdat(const Model *model, const ModelAnalysis *analysis, Buffer *out) {
-  RdatMaker maker = {
-      .model = model, .module = model->module, .context = out->context, .references.module = model->module};
+  RdatMaker maker = {.model = model,
+                     .module = model->module,
+                     .context = out->context,
+                     .subobject_flags = model_subobject_flags(model),
+                     .references.module = model->module};
   rdat_begin(out->context, &maker.builder, version_major(model->validator_version),
              version_minor(model->validator_version));
   add_resources(&maker);
