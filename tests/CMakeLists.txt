@@ -28,3 +28,5 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND bash ${script} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};CORPUS=${DXK_CORPUS}")
 endforeach()
+
+add_subdirectory(oracle)

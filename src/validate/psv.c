@@ -18,9 +18,10 @@ static void check_expressible(Validator *validator) {
     for (uint32_t index = 0; index < signature->count; index++) {
       const ModelElement *element = &signature->items[index];
       if (element->index_count != (uint8_t)element->rows)
-        finding_in(validator, RULE_CONTAINER_CONTENT_MATCHES, place_of_element(validator, entry, element),
-                   "it has %u rows but %u semantic indices, which PSV0 cannot express",
-                   (unsigned)element->rows, (unsigned)element->index_count);
+        FINDING(CONTENT_MATCHES,
+                "the module gives %s %u rows but %u semantic indices, which the part cannot express",
+                place_of_element(validator, entry, element).data, (unsigned)element->rows,
+                (unsigned)element->index_count);
     }
   }
 }

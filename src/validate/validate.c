@@ -137,8 +137,12 @@ static bool check_container(Validator *validator, Bytes bytes, bool signing, Con
     return check_root_signature_only(validator, container);
   if (!container_check_layout(context, container, NULL))
     return blame_failure_on(validator, RULE_CONTAINER_CONTENT_INVALID);
-  if (container->parts.count == 1 && container->parts.items[0].name == PART_RTS0)
+  if (container->parts.count == 1 && container->parts.items[0].name == PART_RTS0) {
+    // Direct3D serialises and loads such containers itself; DXC has a verdict on them only when asked
+    // narrowly.
+    validator->options.allow_root_signature_1_2 |= !narrow;
     return check_root_signature_only(validator, container);
+  }
   return check_program(validator, container);
 }
 
@@ -149,7 +153,7 @@ static uint32_t first_validator_to_check(const dxk_message *message) {
   return strcmp(message->place, "part PSV0") == 0 ? 9 : 0;
 }
 
-static void note_older_validator(Validator *validator) {
+static void note_older_validator(Validator *validator, bool is_signed) {
   Context *context = validator->context;
   if (!validator->model || !context->error_count || context->dropped_messages)
     return;
@@ -161,8 +165,11 @@ static void note_older_validator(Validator *validator) {
   }
   context_report(
       context, DXK_NOTE, rule_name(RULE_DXK_OLDER_VALIDATOR), (Place){0},
-      "the container is correctly signed, and fails only checks that its validator, %u.%u, did not "
-      "make; Direct3D loads it, but it cannot be signed again as it is",
+      is_signed
+          ? "the container is correctly signed, and fails only checks that its validator, %u.%u, did not "
+            "make; it cannot be signed again as it is"
+          : "the container fails only checks that have changed since its validator, %u.%u, which may accept "
+            "it",
       SHOW_VERSION(validator->model->validator_version));
 }
 
@@ -184,13 +191,13 @@ static void check_digest(Validator *validator, Bytes container) {
   uint8_t right[MD5_SIZE];
   digest_compute(container, right);
   DigestState state = digest_compare(container, right);
+  if (state != DIGEST_MISMATCH && validator_warns(validator))
+    note_older_validator(validator, state == DIGEST_MATCHES);
   if (state == DIGEST_MISMATCH)
     finding(validator, RULE_DXK_DIGEST,
             "the stored digest is %s, but the content's is %s; Direct3D will not load it",
             digest_text(context, container.data + CONTAINER_DIGEST_OFFSET), digest_text(context, right));
-  else if (state == DIGEST_MATCHES && validator_warns(validator))
-    note_older_validator(validator);
-  else if (validator_warns(validator))
+  else if (state != DIGEST_MATCHES && validator_warns(validator))
     context_report(context, validator->options.strict ? DXK_ERROR : DXK_NOTE, rule_name(RULE_DXK_UNSIGNED),
                    (Place){0}, "%s", unsigned_states[state]);
 }

@@ -1,24 +1,18 @@
-// Puts variants of valid shaders, each with one change to its code, to this validator and to DXC's.
-//
-// Usage: code_variants LIBDXIL FOLDER FIRST_SEED COUNT FILE...
-// Makes COUNT variants of each file. Where the verdicts differ it prints both sides' messages and keeps the
-// variant in FOLDER. Flags and parts are derived anew, so that only the change itself can be at fault.
-#include "../../compat/abi.h"
+#include "harness.h"
+
+#include "../../bench/dxc.h"
 #include "bitcode/bitcode.h"
-#include "code_mutations.h"
 #include "container/container.h"
 #include "ir/verify.h"
 #include "package/package.h"
 #include "validate/validate.h"
 
-#include <dlfcn.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SECONDS_PER_VARIANT = 10, LARGEST_FILE = 1 << 24 };
+enum { SECONDS_PER_VARIANT = 5, MOST_MEMORY = 1 << 29 };
 
 typedef enum Outcome {
   BOTH_ACCEPT,
@@ -27,6 +21,7 @@ typedef enum Outcome {
   DXC_CRASHES,
   FALSE_ACCEPT,
   FALSE_REJECT,
+  OTHER_DIGEST,
   WE_CRASH,
   OUTCOME_COUNT
 } Outcome;
@@ -44,38 +39,13 @@ typedef struct Job {
   long first_seed, count, total;
   char **paths;
   volatile Progress *progress;
+  bool unchanged;
 } Job;
 
-typedef struct Blob {
-  const BlobMethods *methods;
-  Bytes bytes;
-} Blob;
-
-static ComStatus blob_query(void *self, const ComId *id, void **object) {
-  static const ComId unknown = ID_UNKNOWN, blob = ID_BLOB;
-  *object = memcmp(id, &unknown, sizeof *id) == 0 || memcmp(id, &blob, sizeof *id) == 0 ? self : NULL;
-  return *object ? COM_OK : COM_NO_INTERFACE;
-}
-
-static ComCount blob_count(void *self) {
-  (void)self;
-  return 1;
-}
-
-static void *blob_pointer(void *self) {
-  return (void *)(uintptr_t)((Blob *)self)->bytes.data;
-}
-
-static size_t blob_size(void *self) {
-  return ((Blob *)self)->bytes.size;
-}
-
-static bool dxc_accepts(void *validator, Bytes bytes, Buffer *errors) {
-  static const BlobMethods methods = {
-      {blob_query, blob_count, blob_count}, blob_pointer, blob_size, NULL, NULL, NULL};
+static bool dxc_signs(void *validator, Buffer *container, Buffer *errors) {
+  Blob blob = blob_of("", container->data, container->size);
   void *result = NULL, *text = NULL;
-  ComStatus status = METHODS(ValidatorMethods, validator)
-                         ->validate(validator, &(Blob){&methods, bytes}, DXC_IN_PLACE, &result);
+  ComStatus status = METHODS(ValidatorMethods, validator)->validate(validator, &blob, DXC_IN_PLACE, &result);
   if (status != COM_OK)
     return false;
   METHODS(ResultMethods, result)->status(result, &status);
@@ -87,47 +57,77 @@ static bool dxc_accepts(void *validator, Bytes bytes, Buffer *errors) {
   return status == COM_OK;
 }
 
-// The name of the change, or NULL if there is no variant for this seed.
-static const char *make_variant(Context *context, Bytes original, uint64_t seed, Buffer *variant) {
+Bytes bitcode_of(Context *context, Bytes bytes) {
+  Container container = CONTAINER_EMPTY;
+  Program program;
+  const Part *part =
+      container_read(context, bytes, &container, NULL) ? container_find(&container, PART_DXIL) : NULL;
+  return part && program_decode(context, part, &program, NULL) ? program.bitcode : (Bytes){0};
+}
+
+static bool derive_part(Model *model, const ModelAnalysis *analysis, const Part *part, Buffer *out) {
+  Problem problem;
+  bool is_shader = !model_is_library(model);
+  switch (part->name) {
+  case PART_SFI0: buffer_u64(out, shader_features(model->flags)); return true;
+  case PART_ISG1: return is_shader && package_signature(model, SIGNATURE_INPUT, out);
+  case PART_OSG1: return is_shader && package_signature(model, SIGNATURE_OUTPUT, out);
+  case PART_PSG1: return is_shader && package_signature(model, SIGNATURE_PATCH, out);
+  case PART_PSV0: return is_shader && package_psv(model, out);
+  case PART_RDAT:
+    return !is_shader && package_read_subobjects(model, part->data, &problem) &&
+           package_rdat(model, analysis, out);
+  default: return false;
+  }
+}
+
+bool replace_bitcode(Bytes bytes, Bytes bitcode, bool derive, Buffer *variant) {
+  Context reading;
   Container container = CONTAINER_EMPTY;
   Program program;
   Model model;
+  ModelAnalysis analysis;
   IrFault fault;
-  const Part *part =
-      container_read(context, original, &container, NULL) ? container_find(&container, PART_DXIL) : NULL;
-  IrModule *module = part && program_decode(context, part, &program, NULL)
-                         ? bitcode_read(context, program.bitcode, NULL, 0)
-                         : NULL;
-  const char *change =
-      module && model_read(&model, module) && !profile_is_offline((Profile){model.stage, model.shader_model})
-          ? mutate_code(&model, hash_bytes(seed, original.data, original.size))
-          : NULL;
-  if (!change)
-    return NULL;
-  if (ir_verify(module, &fault))
-    return package_refresh_metadata(&model) &&
-                   package_module(&model, &(PackageOptions){.like = original}, variant)
-               ? change
-               : NULL;
-  Buffer bitcode = {.context = context}, content = {.context = context};
-  bitcode_write(module, &bitcode);
-  program.bitcode = buffer_as_bytes(&bitcode);
-  program_encode(&program, &content);
-  return container_set(context, &container, PART_DXIL, buffer_as_bytes(&content)) &&
-                 container_write(&container, variant)
-             ? change
-             : NULL;
+  context_begin(&reading, NULL);
+  IrModule *module = derive ? bitcode_read(&reading, bitcode, NULL, 0) : NULL;
+  derive =
+      module && ir_verify(module, &fault) && model_read(&model, module) && model_analyse(&model, &analysis);
+  container_read(variant->context, bytes, &container, NULL);
+  for (uint32_t index = 0; index < container.parts.count; index++) {
+    Part *part = &container.parts.items[index];
+    Buffer content = {.context = variant->context};
+    if (part->name == PART_DXIL && program_decode(variant->context, part, &program, NULL)) {
+      program.bitcode = bitcode;
+      if (derive) {
+        program.major = version_major(model.shader_model);
+        program.minor = version_minor(model.shader_model);
+      }
+      program_encode(&program, &content);
+      part->data = buffer_as_bytes(&content);
+    } else if (derive && derive_part(&model, &analysis, part, &content)) {
+      part->data = buffer_as_bytes(&content);
+    }
+  }
+  bool written = container_write(&container, variant);
+  context_end(&reading);
+  return written;
 }
 
-// DXC enforces neither the reserved opcodes nor the cap of shader model 6.8.
-static bool is_deliberate(const Context *context) {
-  for (uint32_t i = 0; i < context->message_count; i++) {
-    const dxk_message *message = &context->messages[i];
-    if (strcmp(message->rule, "INSTR.OPCODERESERVED") == 0 || strstr(message->text, "(opcode 309)") ||
-        strstr(message->text, "(opcode 310)") || strstr(message->text, "(opcode 311)"))
-      return true;
+// DXC enforces neither the reserved opcodes nor the cap of shader model 6.8, and has a use for lib_6_x.
+static bool refused_deliberately(const Context *context) {
+  static const char *const marks[] = {"(opcode 309)", "(opcode 310)", "(opcode 311)", "lib_6_x"};
+  for (uint32_t index = 0; index < context->message_count; index++) {
+    const dxk_message *message = &context->messages[index];
+    for (size_t mark = 0; mark < COUNT_OF(marks); mark++)
+      if (strcmp(message->rule, "INSTR.OPCODERESERVED") == 0 || strstr(message->text, marks[mark]))
+        return true;
   }
   return false;
+}
+
+static bool accepted_deliberately(Buffer *errors) {
+  buffer_char(errors, '\0');
+  return errors->data && strstr((const char *)errors->data, "Validator version in metadata (1.10)");
 }
 
 static void keep_variant(const Job *job, Bytes variant, const char *change, const Context *findings,
@@ -150,18 +150,26 @@ static void compare(const Job *job, Bytes original, uint64_t seed) {
   Context making, checking;
   context_begin(&making, NULL);
   context_begin(&checking, NULL);
-  Buffer variant = {.context = &making}, errors = {.context = &making};
-  const char *change = make_variant(&making, original, seed, &variant);
-  if (change) {
-    bool ours =
-        validate_container(&checking, buffer_as_bytes(&variant), (ValidateOptions){.ignore_digest = true});
+  Buffer variant = {.context = &making}, copy = {.context = &making}, errors = {.context = &making};
+  const char *change =
+      job->unchanged
+          ? "nothing"
+          : make_variant(&making, original, hash_bytes(seed, original.data, original.size), &variant);
+  if (job->unchanged)
+    buffer_append(&variant, original.data, original.size);
+  buffer_append(&copy, variant.data, variant.size);
+  if (change && context_ok(&making)) {
+    bool ours = validate_and_sign(&checking, variant.data, variant.size, (ValidateOptions){0});
     job->progress->in_dxc = true;
-    bool theirs = dxc_accepts(job->validator, buffer_as_bytes(&variant), &errors);
+    bool theirs = dxc_signs(job->validator, &copy, &errors);
     job->progress->in_dxc = false;
-    Outcome outcome = ours                       ? (theirs ? BOTH_ACCEPT : FALSE_ACCEPT)
-                      : !theirs                  ? BOTH_REJECT
-                      : is_deliberate(&checking) ? DELIBERATE
-                                                 : FALSE_REJECT;
+    Outcome outcome = BOTH_REJECT;
+    if (ours && theirs)
+      outcome = bytes_equal(buffer_as_bytes(&variant), buffer_as_bytes(&copy)) ? BOTH_ACCEPT : OTHER_DIGEST;
+    else if (ours)
+      outcome = accepted_deliberately(&errors) ? DELIBERATE : FALSE_ACCEPT;
+    else if (theirs)
+      outcome = refused_deliberately(&checking) ? DELIBERATE : FALSE_REJECT;
     job->progress->outcomes[outcome]++;
     if (outcome >= FALSE_ACCEPT)
       keep_variant(job, buffer_as_bytes(&variant), change, &checking, buffer_as_string(&errors));
@@ -171,37 +179,35 @@ static void compare(const Job *job, Bytes original, uint64_t seed) {
 }
 
 static int work(const Job *job) {
-  static uint8_t content[LARGEST_FILE];
+  // DXC believes the counts in damaged bitcode, and would take all of the machine's memory.
+  setrlimit(RLIMIT_DATA, &(struct rlimit){MOST_MEMORY, MOST_MEMORY});
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   while (job->progress->next < job->total) {
     long index = job->progress->next / job->count;
-    FILE *file = fopen(job->paths[index], "rb");
-    size_t size = file ? fread(content, 1, sizeof content, file) : 0;
-    if (!file || fclose(file) != 0)
-      perror(job->paths[index]);
+    Blob file = read_blob(job->paths[index]);
     for (; job->progress->next < (index + 1) * job->count; job->progress->next++) {
       alarm(SECONDS_PER_VARIANT);
-      compare(job, (Bytes){content, size}, (uint64_t)(job->first_seed + job->progress->next % job->count));
+      compare(job, (Bytes){file.data, file.size},
+              (uint64_t)(job->first_seed + job->progress->next % job->count));
     }
+    free(file.data);
   }
   return 0;
 }
 
 static void *open_validator(const char *path) {
   static const ComId class_id = CLASS_VALIDATOR, id = ID_VALIDATOR;
-  void *library = dlopen(path, RTLD_NOW), *address = library ? dlsym(library, "DxcCreateInstance") : NULL,
-       *validator = NULL;
-  CreateInstance *create = NULL;
-  memcpy(&create, &address, sizeof create);
-  return create && create(&class_id, &id, &validator) == COM_OK ? validator : NULL;
+  void *validator = NULL;
+  return load_dxc_library(path)(&class_id, &id, &validator) == COM_OK ? validator : NULL;
 }
 
 int main(int count, char **arguments) {
-  static const char *const names[] = {"both accept", "both reject",   "deliberate differences",
-                                      "DXC crashes", "false accepts", "false rejects",
-                                      "crashes"};
+  static const char *const names[] = {"both accept",   "both reject",   "deliberate differences",
+                                      "DXC crashes",   "false accepts", "false rejects",
+                                      "other digests", "crashes"};
   FILE *shared = tmpfile();
   if (count < 6 || !shared || ftruncate(fileno(shared), sizeof(Progress)) != 0) {
-    fputs("usage: code_variants LIBDXIL FOLDER FIRST_SEED COUNT FILE...\n", stderr);
+    fputs("usage: PROGRAM LIBDXIL FOLDER FIRST_SEED COUNT FILE...\n", stderr);
     return 2;
   }
   Job job = {open_validator(arguments[1]),
@@ -210,11 +216,14 @@ int main(int count, char **arguments) {
              strtol(arguments[4], NULL, 10),
              0,
              arguments + 5,
-             mmap(NULL, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED, fileno(shared), 0)};
+             mmap(NULL, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED, fileno(shared), 0),
+             false};
   if (!job.validator || job.progress == MAP_FAILED) {
-    fprintf(stderr, "code_variants: %s offers no validator\n", arguments[1]);
+    fprintf(stderr, "%s offers no validator\n", arguments[1]);
     return 2;
   }
+  job.unchanged = job.count < 1;
+  job.count = MAXIMUM(job.count, 1);
   job.total = job.count * (count - 5);
   for (volatile Progress *progress = job.progress; progress->next < job.total; progress->next++) {
     fflush(stdout);
@@ -233,5 +242,5 @@ int main(int count, char **arguments) {
   for (unsigned outcome = 0; outcome < OUTCOME_COUNT; outcome++)
     printf("%s: %ld\n", names[outcome], job.progress->outcomes[outcome]);
   return job.progress->outcomes[FALSE_ACCEPT] || job.progress->outcomes[FALSE_REJECT] ||
-         job.progress->outcomes[WE_CRASH];
+         job.progress->outcomes[OTHER_DIGEST] || job.progress->outcomes[WE_CRASH];
 }

@@ -10,6 +10,15 @@
 #include "base/buffer.h"
 #include "ir/module.h"
 
+typedef struct Random {
+  uint64_t state;
+} Random;
+
+static inline uint32_t random_below(Random *random, uint64_t limit) {
+  random->state += UINT64_C(0x632BE59BD9B4E019);
+  return limit ? (uint32_t)(hash_mix(hash_mix(random->state, random->state >> 29), 1) % limit) : 0;
+}
+
 // Appends the variant and gives the name of its change, or gives NULL if there is none for this seed.
 const char *make_variant(Context *context, Bytes original, uint64_t seed, Buffer *variant);
 
