@@ -86,8 +86,11 @@ static void assemble(Context *context, Bytes input, const dxk_assemble_options *
   }
   IrModule *module = read_module(context, input, !options->no_validate);
   Model model;
-  if (!module || !model_read(&model, module))
+  if (!module || !(options->no_validate ? model_read_leniently : model_read)(&model, module))
     return;
+  if (options->no_validate && model.passed_over.size)
+    context_report(context, DXK_WARNING, NULL, (Place){0}, "the derived parts may be incomplete: %s",
+                   model.passed_over.data);
   if (!options->like.size && !bitcode_has_magic(input))
     warn_of_losses(context, bytes_as_string(input), &model);
   if (options->like.size && !options->no_validate)

@@ -153,6 +153,9 @@ ModelEntry model_new_entry(IrFunction *function, String name, uint32_t stage);
 // Fails the context with DXK_MALFORMED where metadata has a shape that DXC cannot load.
 bool model_read(Model *model, IrModule *module);
 
+// Needs only the validator version and the shader model. At any other fault it stops, and sets `passed_over`.
+bool model_read_leniently(Model *model, IrModule *module);
+
 // Replaces the module's dx.* metadata. Leaves out what the validator version does not know.
 bool model_write(const Model *model);
 

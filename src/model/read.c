@@ -115,10 +115,11 @@ static void read_view_id_state(ModelReader *reader) {
     reader->model->view_id_state = tuple_data(&node, IR_I32, &reader->model->view_id_state_count);
 }
 
-bool model_read(Model *model, IrModule *module) {
+static bool read_model(Model *model, IrModule *module, bool lenient) {
   ModelReader reader = {.model = model, .module = module, .context = module->context};
   Version validator = read_version(&reader, STRING("dx.valver"), false);
   model_begin(model, module, read_profile(&reader), validator);
+  reader.lenient = lenient;
   model->dxil_version = read_version(&reader, STRING("dx.version"), true);
   read_intermediate_options(&reader);
   model_read_entries(&reader);
@@ -128,7 +129,15 @@ bool model_read(Model *model, IrModule *module) {
   if (root_signature.count)
     model->root_signature = tuple_root_signature(&root_signature, 0);
   read_view_id_state(&reader);
-  if (context_ok(reader.context))
+  if (!reader.failed)
     model_read_annotations(&reader);
   return context_ok(reader.context);
+}
+
+bool model_read(Model *model, IrModule *module) {
+  return read_model(model, module, false);
+}
+
+bool model_read_leniently(Model *model, IrModule *module) {
+  return read_model(model, module, true);
 }

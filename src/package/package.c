@@ -95,8 +95,11 @@ static void add_programs(Packager *packager) {
   }
   if (debug)
     package_strip_debug_info(module);
-  // A module with debug information has the names that its original's DXIL part was rid of.
-  if (options->strip_reflection || (debug && options->like.size && wants(packager, PART_STAT, false)))
+  // A module with debug information has the names that its original's DXIL part was rid of. Stripping writes
+  // the metadata anew, which would hide a fault in it.
+  bool strip =
+      options->strip_reflection || (debug && options->like.size && wants(packager, PART_STAT, false));
+  if (strip && !packager->model->passed_over.size)
     package_strip_reflection(packager->model);
   packager->bitcode = write_bitcode(packager);
   add_program(packager, PART_DXIL, packager->bitcode);

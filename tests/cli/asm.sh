@@ -41,6 +41,16 @@ expect_status 0 dxilkit asm "$WORK/edited.ll" --no-validate -o "$WORK/unsigned.d
 [ "$(od -An -tx1 -j4 -N16 "$WORK/unsigned.dxil" | tr -d ' 0\n')" = "" ] || fail "--no-validate wrote a digest"
 expect_status 1 dxilkit validate "$WORK/unsigned.dxil"
 
+# Even metadata that cannot be loaded makes a test case.
+dxilkit dis $fixtures/compute.dxil | sed 's/!{i32 16, i32 64, i32 32}/!{i32 16, i32 64}/' >"$WORK/short.ll"
+expect_status 1 dxilkit asm "$WORK/short.ll" -o "$WORK/refused.dxil"
+expect_text "$WORK/err" "the wave size range must have 3 operands"
+expect_status 0 dxilkit asm "$WORK/short.ll" --no-validate -o "$WORK/unsigned.dxil"
+expect_text "$WORK/err" "the derived parts may be incomplete"
+expect_status 1 dxilkit validate "$WORK/unsigned.dxil"
+cat "$WORK/out" >>"$WORK/err"
+expect_text "$WORK/err" "the wave size range must have 3 operands"
+
 # One more output.
 edit pixel -e 's/^!26 = !{!27, !29, !31}/!26 = !{!27, !29, !31, !90}/' \
   -e 's/^  ret void/  call void @dx.op.storeOutput.f32(i32 5, i32 3, i32 0, i8 0, float %6)\n&/' \
