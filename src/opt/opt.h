@@ -8,17 +8,14 @@
 
 #include "ir/builder.h"
 
-// The whole sequence for unoptimised input: inlines, moves globals and allocas into registers, simplifies,
-// and removes what is dead. Cheap when there is nothing to do. Functions that are neither internal, private
-// nor linkonce, and those that metadata names, are the roots that stay.
+// The whole sequence for unoptimised input: inlines, promotes, simplifies, removes what is dead and makes
+// control flow reducible. Cheap when there is nothing to do. An internal variable of address space 0 is
+// promoted like an alloca if its only user is a function with the "hlsl.shader" attribute and no caller.
 bool opt_module(IrModule *module);
 
-// Inlines every call to a function that has a body, whatever its attributes. Refuses recursion.
+// Inlines every call to a function that has a body, whatever its attributes, and removes the symbols that are
+// then dead. Refuses recursion.
 bool opt_inline(IrModule *module);
-
-// Turns each internal variable of address space 0 that one function alone uses, where that function has the
-// "hlsl.shader" attribute and no caller, into an alloca, provided that opt_promote() can then remove it.
-bool opt_localize_globals(IrModule *module);
 
 // Splits allocas and keeps their parts in registers. One that is indexed dynamically, or escapes, stays.
 bool opt_promote(IrModule *module, IrFunction *function);
@@ -41,7 +38,8 @@ bool opt_clean_flow(IrModule *module, IrFunction *function);
 // Removes instructions whose results nothing with an effect needs. Does not copy a body that has none.
 bool opt_remove_dead_code(IrModule *module, IrFunction *function);
 
-// Removes declarations and internal, private or linkonce symbols that no root and no named metadata reaches.
+// Removes the symbols that no root reaches. The roots are named metadata, other than debug information, and
+// the definitions that are neither internal, private nor linkonce.
 bool opt_remove_dead_symbols(IrModule *module);
 
 // Gives each loop a single entry, where one has several.
@@ -50,6 +48,10 @@ bool opt_make_reducible(IrModule *module, IrFunction *function);
 // The value of the instruction that `shape` and `operands` describe, if it is a constant or a value that the
 // builder already holds; otherwise 0. Emits nothing.
 IrValue opt_fold(IrBuilder *builder, IrInstruction shape, const IrValue *operands, uint32_t count);
+
+// Turns an instruction that opt_fold() left into an equal one that is cheaper, or more likely to be met
+// again.
+void opt_canonicalize(IrBuilder *builder, IrInstruction *shape, IrValue *operands);
 
 // ir_emit() unless opt_fold() knows better.
 static inline IrValue opt_emit(IrBuilder *builder, IrInstruction shape, const IrValue *operands,
