@@ -111,7 +111,6 @@ static bool prepare(Checker *checker, Validator *validator) {
   checker->type_facts = NEW(context, uint8_t, checker->type_count);
   checker->functions = NEW(context, CodeFunction, module->functions.count);
   checker->entries = NEW(context, CodeEntry, model->entries.count);
-  ir_layout_begin(&checker->layout, module, module->data_layout);
   if (!context_ok(context))
     return false;
   survey_constants(checker);

@@ -193,18 +193,40 @@ static const IrFunction *find_origin(const Checker *checker, const ModelEntry *e
   return origin;
 }
 
+// The call of an op that brings in a conflict of stage or shader model; 0 if a flag does.
+static IrValue find_op(const Checker *checker, const ModelEntry *entry, const IrBody *body,
+                       Conflict conflict) {
+  const Model *model = checker->model;
+  for (IrValue value = 1; value < body->instructions.count; value++) {
+    const IrInstruction *call = ir_instruction(body, value);
+    Op op = op_of(checker->module, body, call);
+    OpNeeds needs =
+        op_call_needs(checker->module, body, call, op, model->validator_version, checker->is_library);
+    if (op != OP_NONE && (conflict == CONFLICT_STAGE ? !stage_in(entry->stage, needs.stages)
+                                                     : needs.shader_model > model->shader_model))
+      return value;
+  }
+  return 0;
+}
+
 static COLD void report_conflict(Checker *checker, const ModelEntry *entry, const IrFunction *origin,
                                  Conflict conflict) {
   Validator *validator = checker->validator;
-  const FunctionNeeds *needs = &validator->analysis.functions[origin->symbol.index];
+  IrValue call = conflict <= CONFLICT_SHADER_MODEL ? find_op(checker, entry, &origin->body, conflict) : 0;
+  Op op = op_of(checker->module, &origin->body, ir_instruction(&origin->body, call));
+  const char *culprit = call ? op_info(op)->name : "the function";
   switch (conflict) {
   case CONFLICT_STAGE:
-    finding_at(validator, RULE_SM_INCOMPATIBLE_STAGE, origin, 0,
-               "the function uses something that %s shaders lack", stage_name(entry->stage));
+    finding_at(validator, RULE_SM_INCOMPATIBLE_STAGE, origin, call, "%s cannot run in a %s shader%s", culprit,
+               stage_name(entry->stage),
+               op_is(op, OP_IS_GRADIENT) && stage_in(entry->stage, op_info(op)->stages)
+                   ? " whose validator version is below 1.8"
+                   : "");
     break;
   case CONFLICT_SHADER_MODEL:
-    finding_at(validator, RULE_SM_INCOMPATIBLE_SHADER_MODEL, origin, 0,
-               "the function needs shader model %u.%u, not 6.%u", SHOW_VERSION(needs->shader_model),
+    finding_at(validator, RULE_SM_INCOMPATIBLE_SHADER_MODEL, origin, call,
+               "%s needs shader model %u.%u, not 6.%u", culprit,
+               SHOW_VERSION(validator->analysis.functions[origin->symbol.index].shader_model),
                (unsigned)checker->minor);
     break;
   case CONFLICT_DERIVATIVE_LAUNCH:
@@ -237,7 +259,7 @@ static void check_compatibility(Checker *checker, const ModelEntry *entry) {
     const IrFunction *origin = find_origin(checker, entry, conflict);
     if (origin != blamed && origin == entry->function)
       finding_at(checker->validator, RULE_SM_INCOMPATIBLE_OPERATION, origin, 0,
-                 "the entry point does something that it cannot");
+                 "the entry point's own code does not suit its stage, shader model or properties");
     else if (origin != blamed)
       finding_at(checker->validator, RULE_SM_INCOMPATIBLE_CALL_IN_ENTRY, entry->function, 0,
                  "the entry point calls @%.*s, which cannot run in it", SHOW(origin->symbol.name));

@@ -5,7 +5,6 @@
 #define DXK_VALIDATE_CODE_CHECKER_H
 
 #include "ir/flow.h"
-#include "ir/layout.h"
 #include "model/op_calls.h"
 #include "validate/code.h"
 
@@ -79,7 +78,6 @@ typedef struct Checker {
   const Model *model;
   uint32_t minor; // of the shader model
   bool is_library, warns, has_constant_global;
-  IrLayout layout;
   OpDeclarations ops;
   IrType handle_type;
   uint32_t type_count, constant_count; // before the checker added any
@@ -127,7 +125,7 @@ static inline IrType code_pointee(const IrModule *module, IrType type) {
 
 // DXC keeps sizes in 32 bits.
 static inline uint32_t code_size_of(Checker *checker, IrType type) {
-  return (uint32_t)ir_layout_of(&checker->layout, type).size;
+  return (uint32_t)validator_size_of(checker->validator, type);
 }
 
 static inline bool code_is_undef(const Checker *checker, const CodeCall *call, uint32_t position) {

@@ -134,7 +134,7 @@ static bool check_bounds(Checker *checker, IrValue value, const IrInstruction *i
     uint64_t index = (uint64_t)ir_signed_value(module, ir_constant(module, operands[i]));
     bool in_struct = i > 1 && ir_type_kind(module, type) == IR_TYPE_STRUCT;
     IrType member = i > 1 ? ir_member_type(module, type, index) : type;
-    offset += (uint32_t)(in_struct ? ir_offset_of(&checker->layout, type, index)
+    offset += (uint32_t)(in_struct ? ir_offset_of(&checker->validator->layout, type, index)
                                    : index * code_size_of(checker, member));
     type = member;
   }

@@ -63,6 +63,11 @@ static bool check_function_of_op(Checker *checker, IrValue value, Op op, const I
   const OpInfo *info = op_info(op);
   IrType overload = op_overload_of(module, op, callee->symbol.type);
   if (!op_overload_is_legal(module, op, overload)) {
+    String stem = op_function_name(module, op, IR_VOID), suffix = string_skip(callee->symbol.name, stem.size);
+    if (!string_starts_with(callee->symbol.name, stem) || (suffix.size && suffix.data[0] != '.'))
+      CODE_ERROR(checker, INSTR_ILLEGAL_DXIL_OP_FUNCTION, value,
+                 "opcode %u, %s, belongs to @%.*s, not to @%.*s", (unsigned)op, info->name, SHOW(stem),
+                 SHOW(callee->symbol.name));
     CODE_ERROR(checker, INSTR_OLOAD, value, "%s has no overload for %s", info->name,
                ir_type_text(module, overload ? overload : callee->symbol.type));
     return false;
