@@ -10,7 +10,7 @@ static bool write_listing(Bytes input, const dxk_disassemble_options *options, B
     return context_fail(context, DXK_MISUSE, "%u is not a listing format", (unsigned)options->format);
   OpenShader shader;
   // Modern text is for changing the code that runs, and could hold little of the debug information.
-  if (!package_open(context, input, options->format != DXK_LISTING_MODERN, &shader))
+  if (!package_open(context, input, options->format == DXK_LISTING_MODERN ? 0 : OPEN_DEBUG_PROGRAM, &shader))
     return false;
   IrModule *module = bitcode_read(context, shader.program.bitcode, shader.part, BITCODE_TOLERANT);
   if (!module)

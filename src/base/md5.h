@@ -19,4 +19,16 @@ void md5_store(const Md5 *md5, uint8_t digest[MD5_SIZE]);
 // The digest of RFC 1321.
 void md5_of(Bytes bytes, uint8_t digest[MD5_SIZE]);
 
+typedef struct Md5Text {
+  char text[2 * MD5_SIZE + 1];
+} Md5Text;
+
+// In lower-case hexadecimal.
+static inline Md5Text md5_text(const uint8_t digest[MD5_SIZE]) {
+  Md5Text result = {{0}};
+  for (size_t i = 0; i < sizeof result.text - 1; i++)
+    result.text[i] = "0123456789abcdef"[digest[i / 2] >> (i % 2 ? 0 : 4) & 15];
+  return result;
+}
+
 #endif

@@ -143,10 +143,7 @@ static void list_identity(Context *context, const Container *container, Buffer *
   part = container_find(container, PART_HASH);
   if (!part || !shader_hash_decode(context, part->data, &hash, NULL))
     return;
-  char digits[2 * MD5_SIZE + 1] = {0};
-  for (size_t i = 0; i < sizeof digits - 1; i++)
-    digits[i] = "0123456789abcdef"[hash.digest[i / 2] >> (i % 2 ? 0 : 4) & 15];
-  listing_format(out, "; shader hash: %s%s\n", digits,
+  listing_format(out, "; shader hash: %s%s\n", md5_text(hash.digest).text,
                  hash.flags & SHADER_HASH_INCLUDES_SOURCE ? " (includes source)" : "");
 }
 

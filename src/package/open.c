@@ -44,13 +44,15 @@ static Bytes container_in_debug_file(Context *context, Bytes file) {
   return gather_stream(context, file, directory, offset, load_u32(sizes + 4 * (size_t)CONTAINER_STREAM));
 }
 
-static bool open_container(Context *context, Bytes input, bool debug, OpenShader *shader) {
+static bool open_container(Context *context, Bytes input, unsigned options, OpenShader *shader) {
   Container *container = &shader->container;
   if (!container_read(context, input, container, NULL))
     return false;
   const Part *part = container_find(container, PART_DXIL), *debug_part = container_find(container, PART_ILDB);
-  if (debug_part && (debug || !part))
+  if (debug_part && (options & OPEN_DEBUG_PROGRAM || !part))
     part = debug_part;
+  if (!part && options & OPEN_WITHOUT_PROGRAM)
+    return true;
   if (!part && container_is_legacy(container))
     return context_fail(context, DXK_UNSUPPORTED,
                         "the container holds DXBC code (shader model 4 or 5), not DXIL");
@@ -66,8 +68,8 @@ static bool open_container(Context *context, Bytes input, bool debug, OpenShader
   return program_decode(context, part, &shader->program, NULL);
 }
 
-bool package_open(Context *context, Bytes input, bool debug, OpenShader *shader) {
-  *shader = (OpenShader){.container = CONTAINER_EMPTY, .program.bitcode = input};
+bool package_open(Context *context, Bytes input, unsigned options, OpenShader *shader) {
+  *shader = (OpenShader){.container = CONTAINER_EMPTY};
   if (string_starts_with(bytes_as_string(input), DEBUG_FILE_MAGIC)) {
     input = container_in_debug_file(context, input);
     if (!container_has_magic(input))
@@ -75,9 +77,11 @@ bool package_open(Context *context, Bytes input, bool debug, OpenShader *shader)
                           CONTAINER_STREAM);
   }
   if (container_has_magic(input))
-    return open_container(context, input, debug, shader);
-  if (bitcode_has_magic(input))
+    return open_container(context, input, options, shader);
+  if (bitcode_has_magic(input)) {
+    shader->program.bitcode = input;
     return true;
+  }
   if (input.size >= PROGRAM_HEADER_SIZE && load_u32(input.data + 8) == PART_DXIL)
     return program_decode(context, &(Part){PART_DXIL, input, 0}, &shader->program, NULL);
   return context_fail(context, DXK_MALFORMED, "%s",

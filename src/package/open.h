@@ -11,8 +11,12 @@ typedef struct OpenShader {
   Bytes reflection;    // the bitcode of STAT, if it holds a program
 } OpenShader;
 
-// Takes ILDB over DXIL if `debug`, and otherwise only in its absence. Fails the context if there is no
-// program.
-bool package_open(Context *context, Bytes input, bool debug, OpenShader *shader);
+enum {
+  OPEN_DEBUG_PROGRAM = 1,  // take ILDB even if there is a DXIL part
+  OPEN_WITHOUT_PROGRAM = 2 // a container may have neither, and the bitcode is then empty
+};
+
+// Fails the context if there is no program.
+bool package_open(Context *context, Bytes input, unsigned options, OpenShader *shader);
 
 #endif
