@@ -223,7 +223,8 @@ static bool read_model(Reflector *reflector, const OpenShader *shader, bool thor
       return false;
   }
   reflect_find_reads(reflector);
-  return model_derive_usage(&reflector->model);
+  model_derive_usage(&reflector->model);
+  return context_ok(context);
 }
 
 static Bytes runtime_data(Reflector *reflector, const Container *container) {
