@@ -6,6 +6,8 @@
 
 enum { DOCUMENT_MAXIMUM_DEPTH = 64 };
 
+#define CONTAINER_TAG "!dxcontainer"
+
 // Plain scalars are DXK_NODE_WORD (an absent value is an empty one), all others DXK_NODE_TEXT. Keys are
 // scalars and unique. An alias shares the nodes of its anchor.
 typedef struct Document {

@@ -27,6 +27,24 @@ typedef struct dxk_node {
   };
 } dxk_node;
 
+typedef struct dxk_to_tree_options {
+  const dxk_allocator *allocator;
+  bool llvm; // only what LLVM 22's yaml2obj reads; warnings say what is lost
+} dxk_to_tree_options;
+
+// By default dxk_from_tree() gives back the very same bytes. `*root` lives as long as the result, and may
+// point into the container.
+DXK_API dxk_result dxk_to_tree(dxk_bytes container, const dxk_to_tree_options *options,
+                               const dxk_node **root);
+
+typedef struct dxk_from_tree_options {
+  const dxk_allocator *allocator;
+  bool sign; // lay strings out as DXC does, validate and sign; otherwise the digest is the tree's
+} dxk_from_tree_options;
+
+// The output is the container.
+DXK_API dxk_result dxk_from_tree(const dxk_node *root, const dxk_from_tree_options *options);
+
 #ifdef __cplusplus
 }
 #endif

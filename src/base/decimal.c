@@ -1,5 +1,7 @@
 #include "base/decimal.h"
 
+#include "base/floats.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -55,12 +57,20 @@ bool decimal_read(String text, double *value) {
   return true;
 }
 
+bool decimal_fits_float(double value, uint32_t *bits) {
+  *bits = (uint32_t)float_convert(double_to_bits(value), 64, 32);
+  return (*bits & 0x7F800000) != 0x7F800000;
+}
+
 void decimal_write_float(Buffer *output, float value) {
   char text[48];
   String plain = {text, 0};
   double read = 0;
+  uint32_t bits = 0;
   // Nine digits always suffice. Starting with six keeps round numbers out of exponent form.
-  for (int digits = 6; digits <= 9 && !(decimal_read(plain, &read) && (float)read == value); digits++) {
+  for (int digits = 6; digits <= 9 && !(decimal_read(plain, &read) && decimal_fits_float(read, &bits) &&
+                                        bits == float_to_bits(value));
+       digits++) {
     snprintf(text, sizeof text, "%.*g", digits, (double)value);
     size_t point = strspn(text, "-0123456789"), point_size = strcspn(text + point, "0123456789e");
     if (point_size) {

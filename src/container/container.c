@@ -46,7 +46,8 @@ static bool read_part(Context *context, Container *container, uint32_t index, Pr
 
 // Names the part that the end of a truncated file falls in.
 static COLD bool report_truncation(Context *context, Bytes bytes, Problem *problem) {
-  uint32_t size = load_u32(bytes.data + 24), count = load_u32(bytes.data + 28);
+  uint32_t size = load_u32(bytes.data + CONTAINER_SIZE_OFFSET),
+           count = load_u32(bytes.data + CONTAINER_SIZE_OFFSET + 4);
   const char *where = "";
   for (size_t at = CONTAINER_HEADER_SIZE; count && bytes_hold(bytes, at, 4) && !*where; count--, at += 4) {
     uint64_t offset = load_u32(bytes.data + at);
@@ -68,12 +69,13 @@ bool container_read(Context *context, Bytes bytes, Container *container, Problem
   if (bytes.size < CONTAINER_HEADER_SIZE)
     return container_problem(context, problem, "container", bytes.size,
                              "the input is truncated inside the %d-byte header", CONTAINER_HEADER_SIZE);
-  uint32_t size = load_u32(bytes.data + 24), count = load_u32(bytes.data + 28);
+  uint32_t size = load_u32(bytes.data + CONTAINER_SIZE_OFFSET),
+           count = load_u32(bytes.data + CONTAINER_SIZE_OFFSET + 4);
   if (size > bytes.size)
     return report_truncation(context, bytes, problem);
   bytes.size = size;
   if (!bytes_hold(bytes, CONTAINER_HEADER_SIZE, (uint64_t)count * 4))
-    return container_problem(context, problem, "container", 24,
+    return container_problem(context, problem, "container", CONTAINER_SIZE_OFFSET,
                              "a container of %u bytes cannot hold its header and the offsets of %u parts",
                              size, count);
   container->bytes = bytes;

@@ -34,6 +34,7 @@ enum {
 enum {
   CONTAINER_HEADER_SIZE = 32,
   CONTAINER_DIGEST_OFFSET = 4,
+  CONTAINER_SIZE_OFFSET = 24, // the number of parts follows
   PART_HEADER_SIZE = 8,
   PROGRAM_HEADER_SIZE = 24
 };

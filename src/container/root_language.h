@@ -30,8 +30,6 @@ extern const RootClause ROOT_PARAMETER_CLAUSES[], ROOT_RANGE_CLAUSES[];
 extern const RootClause ROOT_SAMPLER_CLAUSE;
 extern const RootArgument ROOT_FLAGS_ARGUMENT;
 
-#define ROOT_DEFAULT_RANGE(range_type) ((RootRange){.type = (range_type), .count = 1, .offset = ROOT_APPEND})
-
 typedef struct RootWord {
   char text[72];
 } RootWord;

@@ -1,9 +1,6 @@
 // Parses HLSL's root signature language. Keywords are read in any case; register letters are lower case.
 #include "base/decimal.h"
-#include "base/floats.h"
 #include "container/root_language.h"
-
-#include <float.h>
 
 typedef struct Parser {
   Context *context;
@@ -111,12 +108,12 @@ static bool parse_float(Parser *parser, uint32_t *bits) {
   String text = parser->token;
   double value;
   text.size -= text.size && ascii_lower(text.data[text.size - 1]) == 'f';
-  // FLT_MAX written with nine digits is a little more than FLT_MAX.
-  if (!decimal_read(text, &value) || !(value >= -3.4028235e38 && value <= 3.4028235e38))
+  if (!decimal_read(text, &value) || !decimal_fits_float(value, bits))
     return unexpected(parser, "a number that fits a float");
+  // The integer -0 has no sign.
   uint32_t magnitude;
-  bool is_integer_zero = value == 0 && read_number(string_skip(parser->token, 1), &magnitude);
-  *bits = is_integer_zero ? 0 : float_to_bits((float)MAXIMUM(MINIMUM(value, FLT_MAX), -FLT_MAX));
+  if (value == 0 && read_number(string_skip(parser->token, 1), &magnitude))
+    *bits = 0;
   advance(parser);
   return true;
 }

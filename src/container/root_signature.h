@@ -40,6 +40,8 @@ typedef struct RootRange {
   uint32_t offset;
 } RootRange;
 
+#define ROOT_DEFAULT_RANGE(range_type) ((RootRange){.type = (range_type), .count = 1, .offset = ROOT_APPEND})
+
 typedef struct RootParameter {
   uint32_t type, visibility;
   uint32_t shader_register, space; // constants and descriptors

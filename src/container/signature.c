@@ -1,5 +1,7 @@
 #include "container/signature.h"
 
+#include <stdlib.h>
+
 static NAMES(system_value_name, "Undefined", "Position", "ClipDistance", "CullDistance",
              "RenderTargetArrayIndex", "ViewPortArrayIndex", "VertexID", "PrimitiveID", "InstanceID",
              "IsFrontFace", "SampleIndex", "FinalQuadEdgeTessfactor", "FinalQuadInsideTessfactor",
@@ -65,7 +67,7 @@ bool signature_decode(Context *context, const Part *part, Signature *signature, 
   return true;
 }
 
-static bool precedes(const SignatureParameter *a, const SignatureParameter *b) {
+bool signature_precedes(const SignatureParameter *a, const SignatureParameter *b) {
   if (a->stream != b->stream)
     return a->stream < b->stream;
   return a->row != b->row ? a->row < b->row : a->name_offset < b->name_offset;
@@ -78,9 +80,9 @@ static void swap(SignatureParameter *a, SignatureParameter *b) {
 }
 
 static SignatureParameter *median(SignatureParameter *a, SignatureParameter *b, SignatureParameter *c) {
-  if (precedes(a, b))
-    return precedes(b, c) ? b : precedes(a, c) ? c : a;
-  return precedes(a, c) ? a : precedes(b, c) ? c : b;
+  if (signature_precedes(a, b))
+    return signature_precedes(b, c) ? b : signature_precedes(a, c) ? c : a;
+  return signature_precedes(a, c) ? a : signature_precedes(b, c) ? c : b;
 }
 
 // Quicksort around a median of three, down to runs of 16.
@@ -89,9 +91,9 @@ static void partition(SignatureParameter *first, SignatureParameter *end, unsign
     swap(first, median(first + 1, first + (end - first) / 2, end - 1));
     SignatureParameter *low = first, *high = end;
     for (;;) {
-      while (precedes(++low, first)) {
+      while (signature_precedes(++low, first)) {
       }
-      while (precedes(first, --high)) {
+      while (signature_precedes(first, --high)) {
       }
       if (low >= high)
         break;
@@ -110,7 +112,7 @@ void signature_sort(Signature *signature) {
     return;
   partition(parameters, parameters + signature->count, 2 * (bit_length(signature->count) - 1));
   for (uint32_t index = 1; index < signature->count; index++)
-    for (uint32_t at = index; at && precedes(&parameters[at], &parameters[at - 1]); at--)
+    for (uint32_t at = index; at && signature_precedes(&parameters[at], &parameters[at - 1]); at--)
       swap(&parameters[at], &parameters[at - 1]);
 }
 
@@ -149,4 +151,25 @@ bool signature_compare(Differences *differences, Bytes expected, Bytes found) {
       bytes_compare(differences, "the table of names", wanted.names, actual.names);
   }
   return differences->total == known && bytes_compare(differences, "the part", expected, found);
+}
+
+static int compare_content(const void *left, const void *right) {
+  for (const Field *field = SIGNATURE_PARAMETER_FIELDS; field->name; field++)
+    if (field->style != FIELD_DERIVED && field_get(field, left) != field_get(field, right))
+      return field_get(field, left) < field_get(field, right) ? -1 : 1;
+  return string_compare(((const SignatureParameter *)left)->name, ((const SignatureParameter *)right)->name);
+}
+
+bool signature_same_parameters(Context *context, Bytes first, Bytes second) {
+  Signature a, b;
+  Problem problem;
+  if (!signature_decode(context, &(Part){.data = first}, &a, &problem) ||
+      !signature_decode(context, &(Part){.data = second}, &b, &problem) || a.count != b.count)
+    return false;
+  qsort(a.parameters, a.count, sizeof *a.parameters, compare_content);
+  qsort(b.parameters, b.count, sizeof *b.parameters, compare_content);
+  for (uint32_t index = 0; index < a.count; index++)
+    if (compare_content(&a.parameters[index], &b.parameters[index]))
+      return false;
+  return true;
 }

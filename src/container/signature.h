@@ -30,6 +30,9 @@ NameOf signature_component_name;
 
 bool signature_decode(Context *context, const Part *part, Signature *signature, Problem *problem);
 
+// The order of parameters: by stream, register and the offset of the name.
+bool signature_precedes(const SignatureParameter *a, const SignatureParameter *b);
+
 // To get DXC's bytes: add the name of every element to a Pool in metadata order, even of those that get no
 // parameter; list the parameters in that order; sort; encode. From validator 1.7 on, all names are shared and
 // the part is padded. Before, only the names of system values are shared.
@@ -38,5 +41,8 @@ void signature_encode(const Signature *signature, bool padded, Buffer *output);
 
 // Whether the bytes are equal. If not, adds at least one difference, by field where `found` decodes.
 bool signature_compare(Differences *differences, Bytes expected, Bytes found);
+
+// Whether both decode to the same parameters, in any order and with any layout of names.
+bool signature_same_parameters(Context *context, Bytes first, Bytes second);
 
 #endif
