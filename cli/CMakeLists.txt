@@ -9,6 +9,7 @@ foreach(command IN LISTS commands)
   string(APPEND command_rows "COMMAND(${name})\n")
 endforeach()
 file(CONFIGURE OUTPUT commands.def CONTENT "${command_rows}")
+include(${PROJECT_SOURCE_DIR}/hlsl/embed.cmake)
 
 add_executable(dxilkit_program ${sources})
 set_target_properties(dxilkit_program PROPERTIES OUTPUT_NAME dxilkit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
