@@ -1,9 +1,8 @@
 #include "dxilkit/validate.h"
 #include "batch/batch.h"
+#include "json.h"
 
 #include <errno.h>
-#include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct Session {
@@ -21,26 +20,11 @@ static dxk_result validate(void *user, dxk_bytes content) {
   return dxk_validate(content, &options);
 }
 
-// JSON holds only UTF-8, so other text is spelled as it is on a terminal.
-static json_t *json_text(const char *text) {
-  json_t *value = json_string(text);
-  char *escaped = NULL;
-  size_t size = 0;
-  FILE *stream = value ? NULL : open_memstream(&escaped, &size);
-  if (stream) {
-    for (; *text; text++)
-      cli_print_escaped(stream, text, 1);
-    value = fclose(stream) == 0 ? json_string(escaped) : NULL;
-    free(escaped);
-  }
-  return value;
-}
-
 static json_t *json_finding(const dxk_message *message) {
   static const char *const severities[] = {"note", "warning", "error"};
   return json_pack("{ss ss so so so}", "severity", severities[message->severity], "rule", message->rule,
-                   "place", json_text(message->place), "message", json_text(message->text), "instruction",
-                   json_text(message->excerpt));
+                   "place", cli_json_text(message->place), "message", cli_json_text(message->text),
+                   "instruction", cli_json_text(message->excerpt));
 }
 
 static void print_json(Session *session, const char *path, const char *verdict, const dxk_result *result) {
@@ -48,7 +32,8 @@ static void print_json(Session *session, const char *path, const char *verdict, 
   bool whole = true;
   for (size_t index = 0; index < result->message_count; index++)
     whole &= json_array_append_new(findings, json_finding(&result->messages[index])) == 0;
-  json_t *file = json_pack("{so ss so}", "path", json_text(path), "status", verdict, "findings", findings);
+  json_t *file =
+      json_pack("{so ss so}", "path", cli_json_text(path), "status", verdict, "findings", findings);
   fputs(session->valid + session->failed ? ",\n  " : "\n  ", stdout);
   if (!whole || json_dumpf(file, stdout, JSON_ENSURE_ASCII) != 0)
     session->status = cli_error("cannot write the findings on %s", path);

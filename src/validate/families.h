@@ -8,6 +8,8 @@
 // Versions, the target and named metadata.
 void validate_metadata(Validator *validator);
 
+void validate_data_layout(Validator *validator, String layout);
+
 // The module's flags against those that its code needs.
 void validate_flags(Validator *validator);
 

@@ -47,11 +47,15 @@ static void check_annotation_lists(Validator *validator) {
   const IrNamedMetadata *lists = ir_named_metadata(validator->module, name);
   if (!lists || validator->model->dxil_version < VERSION(1, 2))
     return;
-  for (uint32_t index = 0; index < lists->count; index++)
-    if (ir_md_count(validator->module, lists->operands[index]) < 3)
-      finding_in(validator, RULE_META_WELL_FORMED, name,
-                 "%s needs a tag and at least one annotated type or function",
-                 text_metadata(&validator->excerpts, lists->operands[index]).data);
+  for (uint32_t index = 0; index < lists->count; index++) {
+    uint64_t tag = 0;
+    ir_md_as_integer(validator->module, ir_md_operand(validator->module, lists->operands[index], 0), &tag);
+    if (ir_md_count(validator->module, lists->operands[index]) < 3 || tag > TAG_FUNCTION_ANNOTATIONS)
+      finding_in(
+          validator, RULE_META_WELL_FORMED, name,
+          "list %u must be tag 0 and at least one annotated struct, or tag 1 and at least one function",
+          (unsigned)index);
+  }
 }
 
 static void check_wave_size_node(Validator *validator, bool is_range, IrMetadata node) {
@@ -103,6 +107,9 @@ void validate_metadata(Validator *validator) {
   if (!string_is(validator->module->triple, "dxil-ms-dx"))
     finding(validator, RULE_META_TARGET, "the target triple is \"%.*s\", not \"dxil-ms-dx\"",
             SHOW(validator->module->triple));
+  validate_data_layout(validator, validator->module->data_layout);
+  if (validator->debug)
+    validate_data_layout(validator, validator->debug->data_layout);
   check_names(validator);
   check_annotation_lists(validator);
   check_wave_size_tags(validator);

@@ -173,13 +173,6 @@ static void note_older_validator(Validator *validator, bool is_signed) {
       SHOW_VERSION(validator->model->validator_version));
 }
 
-static const char *digest_text(Context *context, const uint8_t *digest) {
-  Buffer text = {.context = context};
-  for (unsigned index = 0; index < MD5_SIZE; index++)
-    buffer_format(&text, "%02x", digest[index]);
-  return arena_string(&context->arena, buffer_as_string(&text)).data;
-}
-
 static void check_digest(Validator *validator, Bytes container) {
   static const char *const unsigned_states[] = {
       [DIGEST_ZERO] = "the digest is zero: the container is not signed, and Direct3D will not load it",
@@ -196,7 +189,7 @@ static void check_digest(Validator *validator, Bytes container) {
   if (state == DIGEST_MISMATCH)
     finding(validator, RULE_DXK_DIGEST,
             "the stored digest is %s, but the content's is %s; Direct3D will not load it",
-            digest_text(context, container.data + CONTAINER_DIGEST_OFFSET), digest_text(context, right));
+            md5_text(container.data + CONTAINER_DIGEST_OFFSET).text, md5_text(right).text);
   else if (state != DIGEST_MATCHES && validator_warns(validator))
     context_report(context, validator->options.strict ? DXK_ERROR : DXK_NOTE, rule_name(RULE_DXK_UNSIGNED),
                    (Place){0}, "%s", unsigned_states[state]);
