@@ -155,22 +155,25 @@ static Counter opcode_counter(unsigned opcode) {
   }
 }
 
-// The counter of bytes for the array that a variable is, followed by that of its loads and stores; or
-// COUNTER_COUNT.
-static Counter array_counter(const IrModule *module, const IrBody *body, IrValue variable) {
-  const IrGlobal *global = ir_as_global(module, variable);
-  if (!global) {
-    const IrInstruction *instruction = ir_instruction(body, variable);
-    bool array = instruction->opcode == IR_ALLOCA &&
-                 ir_type_kind(module, ir_type(module, instruction->type)->element) == IR_TYPE_ARRAY;
-    return array ? COUNTER_ARRAY_LOCAL_BYTES : COUNTER_COUNT;
-  }
+// These give the counter of bytes for the array that a variable is, which that of its loads and stores
+// follows; or COUNTER_COUNT.
+static Counter global_counter(const IrModule *module, const IrGlobal *global) {
   if (ir_type_kind(module, global->symbol.type) != IR_TYPE_ARRAY)
     return COUNTER_COUNT;
   if (global->address_space == ADDRESS_SPACE_GROUP_SHARED)
     return COUNTER_ARRAY_TGSM_BYTES;
   bool is_static = !global->is_constant && global->symbol.linkage == IR_INTERNAL && !global->address_space;
   return is_static ? COUNTER_ARRAY_STATIC_BYTES : COUNTER_COUNT;
+}
+
+static Counter array_counter(const IrModule *module, const IrBody *body, IrValue variable) {
+  const IrGlobal *global = ir_as_global(module, variable);
+  if (global)
+    return global_counter(module, global);
+  const IrInstruction *instruction = ir_instruction(body, variable);
+  bool array = instruction->opcode == IR_ALLOCA &&
+               ir_type_kind(module, ir_type(module, instruction->type)->element) == IR_TYPE_ARRAY;
+  return array ? COUNTER_ARRAY_LOCAL_BYTES : COUNTER_COUNT;
 }
 
 static IrValue variable_of(const IrModule *module, const IrBody *body, IrValue pointer) {
@@ -217,10 +220,10 @@ Counters model_count_instructions(const IrModule *module) {
   Tally tally = {0};
   ir_layout_begin(&tally.layout, module, module->data_layout);
   for (uint32_t index = 0; index < module->globals.count; index++) {
-    const IrSymbol *symbol = &module->globals.items[index]->symbol;
-    Counter counter = array_counter(module, NULL, symbol->value);
+    const IrGlobal *global = module->globals.items[index];
+    Counter counter = global_counter(module, global);
     if (counter != COUNTER_COUNT)
-      tally.values[counter] += (uint32_t)ir_layout_of(&tally.layout, symbol->type).size;
+      tally.values[counter] += (uint32_t)ir_layout_of(&tally.layout, global->symbol.type).size;
   }
   for (uint32_t index = 0; index < module->functions.count; index++)
     if (ir_has_body(module->functions.items[index]))

@@ -523,7 +523,7 @@ bool model_analyse(Model *model, ModelAnalysis *analysis) {
                        .constant_uses = NEW(context, uint8_t, module->constants.count),
                        .is_op = NEW(context, bool, count)};
   *analysis = (ModelAnalysis){.functions = analyser.functions};
-  if (!context_ok(context))
+  if (!analyser.functions || !analyser.type_uses || !analyser.constant_uses || !analyser.is_op)
     return false;
   classify_types(&analyser);
   for (uint32_t index = 0; index < count; index++) {
@@ -560,5 +560,13 @@ bool model_update_flags(Model *model) {
   if (!model_analyse(model, &analysis))
     return false;
   model->flags = (model->flags & FLAGS_CHOSEN) | analysis.flags;
-  return true;
+  if (model->flags || !model->resources_may_alias)
+    return true;
+  // Flags that are all clear cannot say that resources may alias, and the validator would then demand
+  // ResMayNotAlias. Any flag avoids that, and this one only makes the driver more careful.
+  Model as_read = *model;
+  as_read.resources_may_alias = false;
+  if (model_analyse(&as_read, &analysis) && analysis.flags)
+    model->flags = FLAG_BIT(DISABLE_MATH_REFACTORING);
+  return context_ok(model->module->context);
 }

@@ -37,7 +37,7 @@ bool model_read_sources(const IrModule *module, ModelSources *sources) {
   *sources = (ModelSources){.main_file = string_at(module, main_file.count ? main_file.operands[0] : 0, 0),
                             .files = files,
                             .file_count = files ? contents.count : 0};
-  for (uint32_t index = 0; index < sources->file_count; index++)
+  for (uint32_t index = 0; index < contents.count && files; index++)
     files[index] = (ModelSourceFile){string_at(module, contents.operands[index], 0),
                                      string_at(module, contents.operands[index], 1)};
   sources->defines = read_strings(module, DEFINES, &sources->define_count);

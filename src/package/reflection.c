@@ -67,7 +67,7 @@ static void import_structs(Importer *importer) {
   for (uint32_t index = 0; index < importer->source->annotations.structs.count; index++) {
     ModelStruct annotation = importer->source->annotations.structs.items[index];
     annotation.type = import_type(importer, annotation.type, 0);
-    if (model_struct(annotations, annotation.type) ||
+    if (number_map_get(&annotations->struct_positions, annotation.type) ||
         (annotation.field_count &&
          annotation.field_count != ir_type(importer->module, annotation.type)->count))
       continue;

@@ -24,14 +24,14 @@ expect_text "$WORK/edited.dxil" RTS0
 # One more resource, listed first: the others keep their names.
 edit pixel -e 's/^!8 = !{!9}/!8 = !{!90, !9}/' -e 's/^!9 = !{i32 0,/!9 = !{i32 1,/' \
   -e 's/(i32 57, i8 1, i32 0,/(i32 57, i8 1, i32 1,/' \
-  -e '$a !90 = !{i32 0, %struct.SamplerState* undef, !"extra", i32 0, i32 0, i32 1, i32 11, i1 0, i1 0, i1 0, null}'
+  -e '/^target triple/a !90 = !{i32 0, %struct.SamplerState* undef, !"extra", i32 0, i32 0, i32 1, i32 11, i1 0, i1 0, i1 0, null}'
 expect_text "$WORK/err" "flag EnableRawAndStructuredBuffers is set"
 grep -q '^; extra  *UAV.* u0 ' "$WORK/result.ll" || fail "the new resource is not reflected"
 grep -q '^; history  *UAV.* u2 ' "$WORK/result.ll" || fail "the old resource lost its name"
 
 # A wave op. Without --like the flags are the text's, and wrong.
 edit pixel -e 's/^  ret void/  %lanes = call i32 @dx.op.waveGetLaneCount(i32 112)\n&/' \
-  -e '$a declare i32 @dx.op.waveGetLaneCount(i32) nounwind readnone'
+  -e '/^target triple/a declare i32 @dx.op.waveGetLaneCount(i32) nounwind readnone'
 expect_text "$WORK/err" "flag WaveOps is set"
 expect_text "$WORK/result.ll" "Wave level operations"
 expect_status 1 dxilkit asm "$WORK/edited.ll" -o "$WORK/refused.dxil"
@@ -54,7 +54,7 @@ expect_text "$WORK/err" "the wave size range must have 3 operands"
 # One more output.
 edit pixel -e 's/^!26 = !{!27, !29, !31}/!26 = !{!27, !29, !31, !90}/' \
   -e 's/^  ret void/  call void @dx.op.storeOutput.f32(i32 5, i32 3, i32 0, i8 0, float %6)\n&/' \
-  -e '$a !90 = !{i32 3, !"SV_Target", i8 9, i8 16, !{i32 2}, i8 0, i32 1, i8 1, i32 2, i8 0, null}'
+  -e '/^target triple/a !90 = !{i32 3, !"SV_Target", i8 9, i8 16, !{i32 2}, i8 0, i32 1, i8 1, i32 2, i8 0, null}'
 expect_text "$WORK/err" "derived anew"
 expect_text "$WORK/result.ll" "output 8 depends on inputs: { 8 }"
 

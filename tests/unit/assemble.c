@@ -32,7 +32,7 @@ static String comparable(Sample *sample, Bytes listing) {
         at += strcspn(at, "\n");
     buffer_char(&kept, *at);
   }
-  return buffer_as_string(&kept);
+  return arena_string(&sample->context->arena, buffer_as_string(&kept));
 }
 
 static bool holds_bitcode_or_its_hash(uint32_t name) {

@@ -105,7 +105,7 @@ static void psv_version_follows_the_validator(void **state) {
   assert_int_equal(model.validator_version, VERSION(1, 0));
   for (uint32_t minor = 0; minor < COUNT_OF(versions); minor++) {
     Buffer bytes = {.context = *state};
-    Psv psv;
+    Psv psv = {0};
     model.validator_version = VERSION(1, minor);
     assert_true(package_psv(&model, &bytes) &&
                 psv_decode(*state, buffer_as_bytes(&bytes), STAGE_COMPUTE, &psv, NULL));
