@@ -25,10 +25,11 @@ const char *ir_attribute_name(uint64_t kind) {
 
 static int compare_attributes(const void *left, const void *right) {
   const IrAttribute *a = left, *b = right;
+  // LLVM 3.7 puts the attributes that have a number after the plain ones, in the order of their numbers.
+  if (a->kind != IR_ATTRIBUTE_STRING && b->kind != IR_ATTRIBUTE_STRING && a->value != b->value)
+    return a->value < b->value ? -1 : 1;
   if (a->kind != b->kind)
     return known_kinds[a->kind].rank - known_kinds[b->kind].rank;
-  if (a->value != b->value)
-    return a->value < b->value ? -1 : 1;
   int order = string_compare(a->key, b->key);
   return order ? order : string_compare(a->text, b->text);
 }

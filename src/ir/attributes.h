@@ -18,7 +18,8 @@ typedef enum IrAttributeKind {
 // NULL for IR_ATTRIBUTE_STRING and unknown kinds.
 const char *ir_attribute_name(uint64_t kind);
 
-// Sorts `items` in place into the order of attributes.def and drops exact repeats. Every kind must be known.
+// Sorts `items` in place into the order in which LLVM 3.7 prints them and drops exact repeats. Every kind
+// must be known.
 IrAttributeSet ir_attribute_set(IrModule *module, IrAttribute *items, uint32_t count);
 
 // The set of the valueless attributes whose IR_ATTRIBUTE_BIT is in `kinds`.

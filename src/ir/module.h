@@ -126,7 +126,7 @@ typedef struct IrAttribute {
 
 typedef struct IrAttributeSetInfo {
   uint64_t kinds;           // bit N: an attribute of kind N is present
-  const IrAttribute *items; // by kind; string attributes last, by key
+  const IrAttribute *items; // by value and kind; string attributes last, by key
   uint32_t count;
 } IrAttributeSetInfo;
 

@@ -90,8 +90,8 @@ def our_type(variable: Json, elements: int = 0) -> Facts:
         elements = max(elements, 1) * length
     shape, offset = variable["shape"].upper(), variable["offset"]
     if shape == "STRUCT":
-        # DXC strips every leading letter that occurs in the prefixes, not only the prefixes.
-        name = variable["type"].lstrip("dx.alignment.legacy.").lstrip("hostlayout.").lstrip("struct.")
+        # DXC strips every leading letter that occurs in the prefix, not only the prefix.
+        name = variable["type"].lstrip("struct.")
         yield "struct", name, offset, elements
         for member in variable["members"]:
             yield from our_type(member)
@@ -110,7 +110,7 @@ def their_buffer(node: Node) -> Facts:
         about, kind = variable.children[:2]
         if not structured:
             yield "variable", about.name, about.number("Size"), "USED" in about["uFlags"]
-        if kind.children[0].name or kind.children[0]["Class"] != "D3D_SVC_SCALAR":
+        if kind.children[0].name != "<nullptr>":
             yield from their_type(kind, about.number("StartOffset"))
 
 
@@ -141,7 +141,7 @@ def our_binding(binding: Json) -> tuple[Any, ...]:
     return (binding["name"], kind + "_WITH_COUNTER" * binding.get("has_counter", False), binding["id"], register,
             binding["space"], binding["count"] or 0, binding.get("comparison", False),
             bool(component) and (binding["kind"].upper().removeprefix("TYPED"), returned,
-                                 binding["component_count"], binding.get("sample_count", 0)))
+                                 binding["component_count"], binding.get("sample_count", 0) % 0xFFFFFFFF))
 
 
 def their_parameter(node: Node, with_usage: bool) -> tuple[Any, ...]:
@@ -152,13 +152,12 @@ def their_parameter(node: Node, with_usage: bool) -> tuple[Any, ...]:
 
 def our_parameters(function: Json, with_usage: bool) -> Facts:
     for key in ("inputs", "outputs", "patch"):
-        reads = key == "inputs" or (key == "patch" and function["stage"] == "domain")
         for element in function[key]:
             first = -1 if element["register"] is None else element["register"]
             component = {"I1": "U", "I16": "S", "I32": "S"}.get(element["component"], element["component"][0])
             for row, index in enumerate(element["indices"]):
                 yield (f"{element['name']} SemanticIndex: {index}".upper(), (first + row) & 0xFFFFFFFF,
-                       element["mask"], with_usage and element["used_mask"] ^ (0 if reads else 15),
+                       element["mask"], with_usage and element["used_mask"] ^ (0 if key == "inputs" else 15),
                        element["stream"], element["semantic"] == "Arbitrary", component)
 
 
