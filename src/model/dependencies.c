@@ -17,9 +17,10 @@ static const uint32_t *take(Words *words, uint64_t count) {
   return words->next - count;
 }
 
-static uint32_t take_count(Words *words) {
+// As in DXC, a signature without registers has no masks, whatever its count says.
+static uint32_t take_scalars(Words *words, const Model *model, SignatureKind kind, uint32_t stream) {
   const uint32_t *count = take(words, 1);
-  return count ? *count : 0;
+  return count && *count && model_signature_rows(&model_entry(model)->signatures[kind], stream) ? *count : 0;
 }
 
 static DependencyTable take_table(Words *words, uint32_t inputs, uint32_t outputs, bool has_view_id_mask) {
@@ -33,18 +34,20 @@ static DependencyTable take_table(Words *words, uint32_t inputs, uint32_t output
 // Returns the number of words left over, or -1 if there are too few.
 static int64_t lay_tables(const Model *model, Dependencies *dependencies) {
   *dependencies = (Dependencies){0};
-  if (!model->view_id_state_count)
+  if (!model->view_id_state_count || model_is_library(model))
     return 0;
   Words words = {model->view_id_state, model->view_id_state_count, false};
   bool uses_view_id = model->flags & FLAG_BIT(VIEW_ID);
-  uint32_t inputs = take_count(&words);
+  uint32_t inputs = take_scalars(&words, model, SIGNATURE_INPUT, 0);
   for (uint32_t stream = 0; stream < (model->stage == STAGE_GEOMETRY ? STREAM_COUNT : 1); stream++)
-    dependencies->streams[stream] = take_table(&words, inputs, take_count(&words), uses_view_id);
+    dependencies->streams[stream] =
+        take_table(&words, inputs, take_scalars(&words, model, SIGNATURE_OUTPUT, stream), uses_view_id);
   if (model->stage == STAGE_HULL || model->stage == STAGE_MESH)
-    dependencies->patch = take_table(&words, inputs, take_count(&words), uses_view_id);
-  else if (model->stage == STAGE_DOMAIN)
     dependencies->patch =
-        take_table(&words, take_count(&words), dependencies->streams[0].output_count, false);
+        take_table(&words, inputs, take_scalars(&words, model, SIGNATURE_PATCH, 0), uses_view_id);
+  else if (model->stage == STAGE_DOMAIN)
+    dependencies->patch = take_table(&words, take_scalars(&words, model, SIGNATURE_PATCH, 0),
+                                     dependencies->streams[0].output_count, false);
   return words.ran_out ? -1 : (int64_t)words.left;
 }
 
