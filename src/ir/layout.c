@@ -41,7 +41,10 @@ static void read_item(IrLayout *layout, String item) {
 void ir_layout_begin(IrLayout *layout, const IrModule *module, String data_layout) {
   static const IrAlignmentRule defaults[] = {
       {'i', 1, 1}, {'i', 8, 1}, {'i', 16, 2}, {'i', 32, 4}, {'i', 64, 4}};
-  *layout = (IrLayout){.module = module, .pointer_size = 8, .pointer_alignment = 8};
+  *layout = (IrLayout){.module = module,
+                       .pointer_size = 8,
+                       .pointer_alignment = 8,
+                       .packs_vectors = module->dialect == IR_DIALECT_DXIL};
   for (size_t index = 0; index < COUNT_OF(defaults); index++)
     set_rule(layout, defaults[index]);
   while (data_layout.size) {
@@ -91,6 +94,11 @@ static IrTypeLayout struct_layout(IrLayout *layout, const IrTypeInfo *info, unsi
   return whole;
 }
 
+static IrTypeLayout array_layout(IrLayout *layout, const IrTypeInfo *info, unsigned depth) {
+  IrTypeLayout element = layout_at_depth(layout, info->element, depth + 1);
+  return (IrTypeLayout){multiply_sizes(element.size, info->count), element.alignment, NULL};
+}
+
 static IrTypeLayout compute_layout(IrLayout *layout, const IrTypeInfo *info, unsigned depth) {
   IrTypeLayout pointer = {layout->pointer_size, layout->pointer_alignment, NULL};
   // DXC lays a vector out like an array, so that a float3 takes 12 bytes.
@@ -101,13 +109,12 @@ static IrTypeLayout compute_layout(IrLayout *layout, const IrTypeInfo *info, uns
   case IR_TYPE_POINTER: return pointer;
   case IR_TYPE_STRUCT: return struct_layout(layout, info, depth);
   case IR_TYPE_VECTOR: {
+    if (layout->packs_vectors)
+      return array_layout(layout, info, depth);
     uint32_t bits = ir_bit_width(layout->module, info->element);
     return scalar_layout(layout, 'v', multiply_sizes(bits ? bits : layout->pointer_size * 8, info->count));
   }
-  case IR_TYPE_ARRAY: {
-    IrTypeLayout element = layout_at_depth(layout, info->element, depth + 1);
-    return (IrTypeLayout){multiply_sizes(element.size, info->count), element.alignment, NULL};
-  }
+  case IR_TYPE_ARRAY: return array_layout(layout, info, depth);
   case IR_TYPE_TARGET:
     if (info->number_count && string_is(info->name, "dx.Padding"))
       return (IrTypeLayout){info->members[info->count], 1, NULL};

@@ -24,6 +24,7 @@ typedef struct IrLayout {
   const IrModule *module;
   VECTOR(IrAlignmentRule) rules;
   uint32_t pointer_size, pointer_alignment;
+  bool packs_vectors;         // DXC lays a vector out like an array
   VECTOR(IrTypeLayout) known; // by type; an alignment of 0 means not computed yet
 } IrLayout;
 
