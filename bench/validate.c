@@ -3,23 +3,15 @@
 // Usage: bench_validate THREADS LIBRARY[,LIBRARY] FILE...
 // Prints for each library the seconds of its best pass over the files, by each of the threads at once. The
 // libraries take turns, so that a busy machine slows them alike, and must sign with the same digests.
-#include "../compat/abi.h"
+#include "dxc.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
 enum { MOST_LIBRARIES = 2, MOST_THREADS = 16, ROUNDS = 12, DIGEST_OFFSET = 4, DIGEST_SIZE = 16 };
 static const double seconds_per_turn = 0.04;
 
 typedef struct Shader {
-  const BlobMethods *methods;
-  const char *path;
-  uint8_t *data;
-  size_t size;
+  Blob blob;
   uint8_t digest[DIGEST_SIZE]; // as the first library signed it
 } Shader;
 
@@ -31,66 +23,25 @@ typedef struct Work {
   long passes;
 } Work;
 
-static void give_up(const char *what, const char *subject) {
-  fprintf(stderr, "bench_validate: %s: %s\n", subject, what);
-  exit(1);
-}
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
-// DXC's result object holds on to the blob and asks it for its interface, so it must answer.
-static ComStatus shader_query(void *self, const ComId *id, void **object) {
-  static const ComId unknown = ID_UNKNOWN, blob = ID_BLOB;
-  *object = memcmp(id, &unknown, sizeof *id) == 0 || memcmp(id, &blob, sizeof *id) == 0 ? self : NULL;
-  return *object ? COM_OK : COM_NO_INTERFACE;
-}
-
-static ComCount shader_count(void *self) {
-  (void)self;
-  return 1;
-}
-
-static void *shader_pointer(void *self) {
-  return ((Shader *)self)->data;
-}
-
-static size_t shader_size(void *self) {
-  return ((Shader *)self)->size;
-}
-
 static Shader *load_shaders(char **paths, size_t count) {
-  static const BlobMethods methods = {
-      {shader_query, shader_count, shader_count}, shader_pointer, shader_size};
   Shader *shaders = calloc(count, sizeof *shaders);
-  for (size_t index = 0; index < count; index++) {
-    FILE *file = fopen(paths[index], "rb");
-    long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
-    uint8_t *data = size > DIGEST_OFFSET + DIGEST_SIZE ? malloc((size_t)size) : NULL;
-    if (!shaders || !data || fseek(file, 0, SEEK_SET) != 0 || fread(data, (size_t)size, 1, file) != 1)
-      give_up("cannot be read", paths[index]);
-    fclose(file);
-    shaders[index] = (Shader){&methods, paths[index], data, (size_t)size};
-  }
+  for (size_t index = 0; index < count; index++)
+    if (!shaders || (shaders[index].blob = read_blob(paths[index])).size < DIGEST_OFFSET + DIGEST_SIZE)
+      give_up("cannot be read as a container", paths[index]);
   return shaders;
 }
 
 static void sign(void *validator, Shader *shader) {
   static const uint8_t unsigned_digest[DIGEST_SIZE] = {0};
-  uint8_t *digest = memset(shader->data + DIGEST_OFFSET, 0, DIGEST_SIZE);
+  uint8_t *digest = memset(shader->blob.data + DIGEST_OFFSET, 0, DIGEST_SIZE);
   void *result = NULL;
-  ComStatus status = METHODS(ValidatorMethods, validator)->validate(validator, shader, DXC_IN_PLACE, &result);
-  if (status != COM_OK || METHODS(ResultMethods, result)->status(result, &status) != COM_OK ||
-      status != COM_OK)
-    give_up("was refused", shader->path);
-  METHODS(UnknownMethods, result)->release(result);
+  METHODS(ValidatorMethods, validator)->validate(validator, &shader->blob, DXC_IN_PLACE, &result);
+  if (!finish_operation(result))
+    give_up("was refused", shader->blob.path);
   if (memcmp(shader->digest, unsigned_digest, DIGEST_SIZE) == 0)
     memcpy(shader->digest, digest, DIGEST_SIZE);
   if (memcmp(digest, shader->digest, DIGEST_SIZE) != 0 || memcmp(digest, unsigned_digest, DIGEST_SIZE) == 0)
-    give_up("did not get the same digest each time", shader->path);
+    give_up("did not get the same digest each time", shader->blob.path);
 }
 
 static void *take_turn(void *argument) {
@@ -140,13 +91,8 @@ int main(int count, char **arguments) {
     works[thread] = (Work){NULL, load_shaders(arguments + 3, (size_t)count - 3), (size_t)count - 3};
   CreateInstance *creators[MOST_LIBRARIES];
   int libraries = 0;
-  for (char *path = strtok(arguments[2], ","); path && libraries < MOST_LIBRARIES; path = strtok(NULL, ",")) {
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    void *symbol = library ? dlsym(library, "DxcCreateInstance") : NULL;
-    if (!symbol)
-      give_up(dlerror(), path);
-    memcpy(&creators[libraries++], &symbol, sizeof symbol);
-  }
+  for (char *path = strtok(arguments[2], ","); path && libraries < MOST_LIBRARIES; path = strtok(NULL, ","))
+    creators[libraries++] = load_dxc_library(path);
   double best[MOST_LIBRARIES] = {0};
   for (int turn = 0; turn < ROUNDS * libraries; turn++) {
     int library = turn % libraries;

@@ -28,6 +28,16 @@ void *com_create(void *heap, size_t size, void (*finish)(Object *)) {
   return object;
 }
 
+ComStatus com_status(dxk_status status, ComStatus refusal) {
+  switch (status) {
+  case DXK_OK: return COM_OK;
+  case DXK_LIMIT: return COM_BOUNDS;
+  case DXK_OUT_OF_MEMORY: return COM_OUT_OF_MEMORY;
+  case DXK_MISUSE: return COM_INVALID_ARGUMENT;
+  default: return refusal;
+  }
+}
+
 bool com_same_id(const ComId *a, const ComId *b) {
   return memcmp(a, b, sizeof *a) == 0;
 }

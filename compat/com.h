@@ -36,6 +36,9 @@ ComStatus COM_CALL com_query(void *self, const ComId *id, void **object);
 ComCount COM_CALL com_retain(void *self);
 ComCount COM_CALL com_release(void *self);
 
+// `refusal` stands for the statuses that refuse the input.
+ComStatus com_status(dxk_status status, ComStatus refusal);
+
 bool com_same_id(const ComId *a, const ComId *b);
 
 // A caller's blob may be home-made and live on its stack, so only these two of its methods are ever called.

@@ -102,12 +102,12 @@ static uint32_t COM_MEMBER_CALL primary_output(void *self) {
   return has_output(self, DXC_OUTPUT_OBJECT) ? DXC_OUTPUT_OBJECT : DXC_OUTPUT_NONE;
 }
 
-// Callers print the text as it is, so what came from the shader must not act on a terminal. With no `text`,
-// this only counts.
+// Adds nothing if `piece` is empty, and only counts if `text` is NULL. Callers print the text as it is, so
+// a piece, which may come from the shader, must not act on a terminal.
 static size_t append(char *text, size_t size, const char *before, const char *piece, const char *after) {
-  if (!*piece)
+  if (piece && !*piece)
     return size;
-  const char *parts[] = {before, piece, after};
+  const char *parts[] = {before, piece ? piece : "", after};
   for (size_t part = 0; part < 3; part++)
     for (const char *at = parts[part]; *at; at++, size++)
       if (text)
@@ -123,27 +123,17 @@ static size_t write_errors(const dxk_result *outcome, char *text) {
        message++) {
     if (message->severity != DXK_ERROR)
       continue;
-    size = append(text, size, "", "error: ", "");
+    size = append(text, size, "error: ", NULL, "");
     size = append(text, size, "", message->place, ": ");
     size = append(text, size, "", message->text, "");
     size = append(text, size, " [", message->rule, "]");
     size = append(text, size, "\nnote: at '", message->excerpt, "'");
-    size = append(text, size, "", ".", "\n");
+    size = append(text, size, "\n", NULL, "");
   }
   bool has_verdict = outcome->status != DXK_LIMIT && outcome->status != DXK_OUT_OF_MEMORY;
   return has_verdict
-             ? append(text, size, "", "Validation failed.", "\n")
+             ? append(text, size, "Validation failed.\n", NULL, "")
              : append(text, size, "Validation could not finish: ", dxk_status_name(outcome->status), ".\n");
-}
-
-static ComStatus status_of(dxk_status status, ComStatus refusal) {
-  switch (status) {
-  case DXK_OK: return COM_OK;
-  case DXK_LIMIT: return COM_BOUNDS;
-  case DXK_OUT_OF_MEMORY: return COM_OUT_OF_MEMORY;
-  case DXK_MISUSE: return COM_INVALID_ARGUMENT;
-  default: return refusal;
-  }
 }
 
 static void finish(Object *object) {
@@ -172,7 +162,7 @@ ComStatus com_create_result(const Object *maker, dxk_result outcome, ComStatus r
   result->errors = (Blob){{&blob_methods, &result->object, COUNTED(text_ids)},
                           {(const uint8_t *)result->text, length ? length + 1 : 0},
                           true};
-  result->status = status_of(outcome.status, refusal);
+  result->status = com_status(outcome.status, refusal);
   result->outcome = outcome;
   *made = &result->interface;
   return COM_OK;

@@ -14,7 +14,11 @@ enum {
   BITCODE_SKIP_LOCAL_NAMES = 1 << 2,
   // Passes over what DXC's validator refuses but its other tools read: unknown blocks, a wrapper, bytes after
   // the module, and debug information of another version.
-  BITCODE_TOLERANT = 1 << 3
+  BITCODE_TOLERANT = 1 << 3,
+  // For a verdict like DXC's. A reference to metadata that does not exist leads to a node of kind
+  // IR_METADATA_NULL, for the verifier to object to if it gets there, and a function's prefix data, prologue
+  // data and personality are dropped. Otherwise these are errors.
+  BITCODE_VALIDATING = 1 << 4
 };
 
 // Whether the bytes start like bitcode, bare or in LLVM's wrapper.

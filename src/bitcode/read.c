@@ -112,6 +112,11 @@ static bool finish_module(Reader *reader) {
                          SHOW(initializer.global->symbol.name), reader->values.count, initializer.number);
     initializer.global->initializer = reader->values.items[initializer.number].value;
   }
+  // DXC's validator has no objection to what the IR cannot hold here, but any other use would lose it.
+  if (reader->extras.declared_personality < reader->values.count)
+    return stream_fail(stream, "expected no personality function on a declaration, found one");
+  if (reader->extras.any < reader->values.count && !(reader->options & BITCODE_VALIDATING))
+    return stream_unsupported(stream, "DXIL has no prologue data, prefix data or personality functions");
   if (reader->bodies_read < reader->definitions.count)
     return stream_fail(stream, "expected the body of @%.*s, found the end of the module",
                        SHOW(reader->definitions.items[reader->bodies_read]->symbol.name));
@@ -233,7 +238,8 @@ static void release(Reader *reader) {
 IrModule *bitcode_read(Context *context, Bytes bytes, const char *part, unsigned options) {
   Reader reader = {.stream = {.context = context, .part = part, .strict = !(options & BITCODE_TOLERANT)},
                    .context = context,
-                   .options = options};
+                   .options = options,
+                   .extras = {UINT32_MAX, UINT32_MAX}};
   stream_begin(&reader.stream, bytes);
   bool read = read_envelope(&reader) && read_file(&reader);
   release(&reader);

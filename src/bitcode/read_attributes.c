@@ -150,6 +150,9 @@ static bool read_list(Reader *reader) {
     if (group.slot >= MOST_SLOTS)
       return stream_fail(stream, "expected attributes for a parameter below %d, found some for %" PRIu32,
                          MOST_SLOTS - IR_SLOT_FIRST_PARAMETER, group.slot - IR_SLOT_FIRST_PARAMETER);
+    // LLVM keeps a second group for the function, and its verifier takes the first for a parameter's.
+    if (group.slot == IR_SLOT_FUNCTION && group.set && slots->count && slots->items[IR_SLOT_FUNCTION])
+      group.slot = MOST_SLOTS - 1;
     if (group.slot >= slots->count && !VECTOR_RESIZE(reader->context, slots, group.slot + 1))
       return false;
     if (!slots->items[group.slot])

@@ -105,7 +105,7 @@ static bool read_gep(Reader *reader) {
   if (!stream_expect_at_least(stream, flagged ? 4 : 2))
     return false;
   if (flagged || stream->count % 2)
-    shape.detail = bitcode_type(reader, *at++);
+    shape.detail = (uint32_t)*at++ < reader->types.count || flagged ? bitcode_type(reader, at[-1]) : 0;
   if (flagged && *at++ & 1)
     shape.flags = IR_IN_BOUNDS;
   for (; end - at >= 2; at += 2)
@@ -308,7 +308,7 @@ bool bitcode_read_constants(Reader *reader) {
     if (stream->code != CONSTANTS_SET_TYPE)
       read_constant(reader, type);
     else if (stream_expect_at_least(stream, 1))
-      type = bitcode_type(reader, stream->operands[0]);
+      type = bitcode_type(reader, MINIMUM(stream->operands[0], UINT32_MAX));
   }
   return context_ok(reader->context) && make_all_pending(reader, first);
 }

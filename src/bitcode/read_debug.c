@@ -96,6 +96,7 @@ static bool check_references(Reader *reader, IrMetadata id) {
   }
   return layout->kind != IR_DI_LOCATION ||
          ir_metadata(module, node->operands[IR_DI_LOCATION_SCOPE])->kind >= IR_METADATA_TUPLE ||
+         (reader->unresolved && node->operands[IR_DI_LOCATION_SCOPE] == reader->unresolved) ||
          stream_fail(&reader->stream, "expected a node as the scope of a DILocation, found other metadata");
 }
 

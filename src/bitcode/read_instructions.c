@@ -61,6 +61,15 @@ static ALWAYS_INLINE IrType take_type(Decoder *decoder) {
   return bitcode_type(decoder->reader, number);
 }
 
+// Where a typed pointer says the same, LLVM takes a number that names no type for no statement.
+static IrType take_optional_type(Decoder *decoder) {
+  const Reader *reader = decoder->reader;
+  if (reader->modern || (uint32_t)*decoder->at < reader->types.count)
+    return take_type(decoder);
+  take(decoder);
+  return 0;
+}
+
 static void use_later_value(Decoder *decoder, uint32_t slot, uint32_t number, IrType type, bool wrapped) {
   Reader *reader = decoder->reader;
   IrBody *body = reader->body;
@@ -305,7 +314,7 @@ static bool read_gep(Decoder *decoder, uint32_t code) {
   bool in_bounds = code == CODE_OLD_IN_BOUNDS_GEP;
   if (code == CODE_GEP) {
     in_bounds = take(decoder) & (reader->modern ? 1 : UINT64_MAX);
-    decoder->shape->detail = take_type(decoder);
+    decoder->shape->detail = take_optional_type(decoder);
   }
   decoder->shape->opcode = IR_GEP;
   decoder->shape->flags = in_bounds ? IR_IN_BOUNDS : 0;
@@ -397,7 +406,8 @@ static bool take_access(Decoder *decoder, unsigned refused) {
 
 static bool read_load(Decoder *decoder, bool atomic) {
   IrType pointer = take_typed(decoder, 0);
-  IrType type = accessed_type(decoder, pointer, left(decoder) > (atomic ? 4 : 2) ? take_type(decoder) : 0);
+  IrType type =
+      accessed_type(decoder, pointer, left(decoder) > (atomic ? 4 : 2) ? take_optional_type(decoder) : 0);
   return take_access(decoder, atomic ? ORDERING_BIT(RELEASE) : 0) && made(decoder, IR_LOAD, type, 1);
 }
 

@@ -14,9 +14,18 @@ static COLD IrMetadata fail_number(Reader *reader, uint64_t number) {
                      reader->metadata.count, number);
 }
 
+// Not to be called inside a metadata block, whose ids must stay consecutive.
+static COLD IrMetadata unresolved(Reader *reader, uint32_t number) {
+  if (!(reader->options & BITCODE_VALIDATING) || reader->stream.scope.block == BLOCK_METADATA)
+    return fail_number(reader, number);
+  if (!reader->unresolved)
+    reader->unresolved = ir_md_reserve(reader->module, 1);
+  return reader->unresolved;
+}
+
 IrMetadata bitcode_earlier_metadata(Reader *reader, uint32_t number) {
   if (number >= reader->metadata.count)
-    return fail_number(reader, number);
+    return unresolved(reader, number);
   MetadataEntry entry = reader->metadata.items[number];
   if (entry.local_type)
     return stream_fail(&reader->stream, "expected metadata of the module, found a value of the function");
@@ -25,8 +34,9 @@ IrMetadata bitcode_earlier_metadata(Reader *reader, uint32_t number) {
 
 static bool check_node(Reader *reader, IrMetadata node) {
   IrMetadataKind kind = ir_metadata(reader->module, node)->kind;
-  return kind >= IR_METADATA_TUPLE || stream_fail(&reader->stream, "expected a metadata node, found a %s",
-                                                  kind == IR_METADATA_STRING ? "string" : "value");
+  return kind >= IR_METADATA_TUPLE || node == reader->unresolved ||
+         stream_fail(&reader->stream, "expected a metadata node, found a %s",
+                     kind == IR_METADATA_STRING ? "string" : "value");
 }
 
 IrMetadata bitcode_node(Reader *reader, uint32_t number) {
@@ -148,6 +158,7 @@ static bool read_named(MetadataBlock *block) {
   for (uint32_t index = 0; index < stream->count; index++) {
     uint32_t number = (uint32_t)stream->operands[index];
     bool is_defined = number < reader->metadata.count || number == UINT32_MAX;
+    block->names_ahead |= !is_defined;
     operands->items[kept + index] =
         is_defined ? bitcode_node(reader, number) : bitcode_reference(block, number + 1);
   }
@@ -181,6 +192,10 @@ static bool read_record(MetadataBlock *block) {
   case METADATA_KIND: return read_kind(reader);
   case METADATA_OLD_TUPLE:
   case METADATA_OLD_LOCAL:
+    // LLVM 3.7 makes an empty tuple of an old function-local node unless it holds just one value.
+    if (!stream->count ||
+        (stream->code == METADATA_OLD_LOCAL && stream->count % 2 == 0 && stream->count != 2))
+      return add_node(reader, IR_METADATA_TUPLE, 0) != NULL;
     return stream_fail(stream, "expected metadata of LLVM 3.7, found that of LLVM 3.5");
   case METADATA_STRINGS: return !reader->modern || read_strings(reader);
   case METADATA_GLOBAL_ATTACHMENT:
@@ -188,6 +203,22 @@ static bool read_record(MetadataBlock *block) {
   case METADATA_INDEX: return true;
   default: return (!reader->modern && !ir_debug_layout(stream->code)) || read_debug_node(block);
   }
+}
+
+// Deals with the references that lead past the block's last node.
+static COLD void redirect_unresolved(const MetadataBlock *block) {
+  Reader *reader = block->reader;
+  const IrModule *module = reader->module;
+  IrMetadata end = module->metadata.count;
+  if (!(reader->options & BITCODE_VALIDATING) || block->highest > UINT32_MAX - block->first_id ||
+      block->names_ahead)
+    bitcode_blame(reader, BLOCK_METADATA, block->highest_code, block->highest_start);
+  if (!unresolved(reader, (uint32_t)block->highest - 1))
+    return;
+  for (IrMetadata id = block->first_id; id < end; id++)
+    for (uint32_t index = 0; index < ir_md_count(module, id); index++)
+      if (ir_md_operand(module, id, index) >= end)
+        ((IrMetadata *)ir_metadata(module, id)->operands)[index] = reader->unresolved;
 }
 
 bool bitcode_read_metadata(Reader *reader) {
@@ -199,10 +230,8 @@ bool bitcode_read_metadata(Reader *reader) {
     return false;
   while (stream_next_record(stream))
     read_record(&block);
-  if (block.highest > reader->metadata.count) {
-    bitcode_blame(reader, BLOCK_METADATA, block.highest_code, block.highest_start);
-    return fail_number(reader, block.highest - 1);
-  }
+  if (block.highest > reader->metadata.count && context_ok(reader->context))
+    redirect_unresolved(&block);
   return context_ok(reader->context) &&
          (!block.has_debug_nodes || bitcode_finish_debug_nodes(reader, block.first_id));
 }

@@ -117,8 +117,13 @@ bool bitcode_read_function(Reader *reader) {
   IrType type = ir_type_kind(module, stated) == IR_TYPE_POINTER ? ir_type(module, stated)->element : stated;
   if (ir_type_kind(module, type) != IR_TYPE_FUNCTION)
     return bitcode_fail_kind(reader, "a function type", stated);
-  if (stream_optional(stream, 10) || stream_optional(stream, 13) || stream_optional(stream, 14))
-    return stream_unsupported(stream, "DXIL has no prologue data, prefix data or personality functions");
+  // A field of 0 wraps round to a number that no value has.
+  uint32_t prologue = (uint32_t)stream_optional(stream, 10) - 1,
+           prefix = (uint32_t)stream_optional(stream, 13) - 1;
+  uint32_t personality = (uint32_t)stream_optional(stream, 14) - 1;
+  reader->extras.any = MINIMUM(MINIMUM(reader->extras.any, personality), MINIMUM(prologue, prefix));
+  if (stream->operands[2])
+    reader->extras.declared_personality = MINIMUM(reader->extras.declared_personality, personality);
   uint64_t collector = stream_optional(stream, 8);
   if (!check_listed(reader, collector, reader->collectors.count, "garbage collectors"))
     return false;

@@ -7,6 +7,7 @@ typedef struct TypeTable {
   Reader *reader;
   uint32_t defined;
   String name;      // for the next identified struct or target type
+  Buffer joined;    // holds the name if it came in pieces
   IdVector heights; // by number: how deep a type nests, up to identified structs
   uint32_t height;  // of the tallest part of the record being read
 } TypeTable;
@@ -94,10 +95,13 @@ static IrType read_identified_struct(TypeTable *table) {
   Stream *stream = &reader->stream;
   IrModule *module = reader->module;
   bool opaque = stream->code == TYPES_OPAQUE;
-  if (!stream_expect(stream, 1, opaque ? 1 : UINT32_MAX) || !read_parts(table, 1))
-    return 0;
   IrType type = reader->types.items[table->defined];
   reader->types.items[table->defined] = 0;
+  if (!stream_expect(stream, 1, opaque ? 1 : UINT32_MAX) || !read_parts(table, 1))
+    return 0;
+  if (reader->types.items[table->defined])
+    return stream_fail(stream,
+                       "expected a struct whose members are other types, found one that holds itself");
   String name = table->name;
   if (type)
     ir_name_struct(module, type, name);
@@ -189,6 +193,22 @@ static bool read_count(TypeTable *table) {
          table_reserve(reader->context, &reader->module->type_table, (uint32_t)count);
 }
 
+// As in LLVM, names that follow each other add up.
+static void read_name(TypeTable *table) {
+  Context *context = table->reader->context;
+  String name = stream_text(&table->reader->stream, 0);
+  if (!table->name.size) {
+    table->name = name;
+    return;
+  }
+  if (table->joined.data != (const uint8_t *)table->name.data) {
+    table->joined = (Buffer){.context = context};
+    buffer_string(&table->joined, table->name);
+  }
+  buffer_string(&table->joined, name);
+  table->name = buffer_as_string(&table->joined);
+}
+
 static bool define_type(TypeTable *table) {
   Reader *reader = table->reader;
   Stream *stream = &reader->stream;
@@ -214,7 +234,7 @@ bool bitcode_read_types(Reader *reader) {
     if (stream->code == TYPES_COUNT)
       read_count(&table);
     else if (stream->code == TYPES_STRUCT_NAME)
-      table.name = stream_text(stream, 0);
+      read_name(&table);
     else
       define_type(&table);
   }

@@ -40,6 +40,11 @@ typedef struct Initializer {
   uint32_t number;
 } Initializer;
 
+// The lowest numbers of values that functions name as their prologue or prefix data or their personality.
+typedef struct FunctionExtras {
+  uint32_t any, declared_personality;
+} FunctionExtras;
+
 // An aggregate or expression, which may refer to later constants of its block.
 typedef struct PendingConstant {
   IrInstruction shape; // IR_NOTHING for an aggregate; its operands are in `pending_operands`
@@ -73,6 +78,8 @@ typedef struct Reader {
   VECTOR(Initializer) initializers;
   VECTOR(IrFunction *) definitions; // in the order of their bodies
   uint32_t bodies_read;
+  FunctionExtras extras;
+  IrMetadata unresolved;
   VECTOR(PendingConstant) pending;
   VECTOR(TypedValue) pending_operands; // numbers, and the types expected of them
   IdVector scratch;
@@ -126,6 +133,7 @@ typedef struct MetadataBlock {
   uint64_t highest_start; // and the code of the record that does so
   uint32_t highest_code;
   bool has_debug_nodes;
+  bool names_ahead; // named metadata refers to a later node
 } MetadataBlock;
 
 IrMetadata bitcode_earlier_metadata(Reader *reader, uint32_t number);

@@ -1,0 +1,23 @@
+# The stand-ins get a folder of their own, so that they shadow nothing unasked.
+set(destination ${CMAKE_INSTALL_LIBDIR}/dxilkit/compat)
+
+add_library(dxil SHARED library.c com.c result.c validator.c builder.c)
+target_link_libraries(dxil PRIVATE dxilkit)
+if(WIN32)
+  set_target_properties(dxil PROPERTIES PREFIX "")
+  target_sources(dxil PRIVATE dxil.def)
+elseif(NOT APPLE)
+  target_link_options(dxil PRIVATE LINKER:--gc-sections,--as-needed,--exclude-libs,ALL)
+endif()
+install(TARGETS dxil LIBRARY DESTINATION ${destination} RUNTIME DESTINATION ${destination})
+
+if(UNIX)
+  add_executable(dxv dxv.c ../cli/files.c ../cli/report.c)
+  target_include_directories(dxv PRIVATE ../cli)
+  target_compile_definitions(dxv PRIVATE _XOPEN_SOURCE=700 _DEFAULT_SOURCE)
+  target_link_libraries(dxv PRIVATE dxilkit)
+  if(NOT APPLE)
+    target_link_options(dxv PRIVATE LINKER:--gc-sections,--as-needed)
+  endif()
+  install(TARGETS dxv DESTINATION ${destination})
+endif()
