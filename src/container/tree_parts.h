@@ -7,10 +7,10 @@
 #define UNSTATED UINT32_MAX // as a size or an offset
 
 typedef struct PartMapping {
-  Part part;       // writing: the part; reading: its name
-  uint32_t stage;  // writing: the container's, which PSV0 of version 0 does not state
-  Buffer *output;  // reading: gets the content
-  uint32_t room;   // reading: the size that was stated, or UNSTATED
+  Part part;      // writing: the part; reading: its name
+  uint32_t stage; // writing: the container's, which PSV0 of version 0 does not state
+  Buffer *output; // reading: gets the content
+
   size_t padding;  // reading: the zeros that end the part unless its size is stated
   bool dxc_layout; // reading: lay strings out as DXC does unless a table is given
 } PartMapping;

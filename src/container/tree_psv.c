@@ -204,14 +204,11 @@ static int compare_tails(const void *left, const void *right) {
   return (a.size < b.size) - (a.size > b.size);
 }
 
-// LLVM starts each name at a multiple of 4, and lets it be the tail of another where that is so aligned.
+// LLVM lets a name be the tail of another.
 static bool lay_out_as_llvm(Context *context, Psv *psv) {
   NameUses uses = list_names(context, psv);
-  if (psv->version < 3)
-    VECTOR_PUSH(context, &uses, (NameUse){STRING(""), &psv->info.entry_name_offset});
-  if (!context_ok(context))
-    return false;
-  qsort(uses.items, uses.count, sizeof *uses.items, compare_tails);
+  if (uses.count)
+    qsort(uses.items, uses.count, sizeof *uses.items, compare_tails);
   Pool table = {.bytes.context = context};
   String previous = STRING("");
   pool_add_string(&table, previous, false);
@@ -219,13 +216,11 @@ static bool lay_out_as_llvm(Context *context, Psv *psv) {
     String name = uses.items[index].name;
     bool is_tail =
         name.size <= previous.size && string_equal(string_skip(previous, previous.size - name.size), name);
-    uint32_t offset = (uint32_t)(table.bytes.size - name.size - 1);
-    if (!is_tail || offset % 4) {
-      buffer_align(&table.bytes, 4);
-      offset = pool_add_string(&table, name, false);
+    if (!is_tail) {
+      pool_add_string(&table, name, false);
       previous = name;
     }
-    *uses.items[index].offset = offset;
+    *uses.items[index].offset = (uint32_t)(table.bytes.size - name.size - 1);
   }
   buffer_align(&table.bytes, 4);
   psv->strings = buffer_as_bytes(&table.bytes);
@@ -268,16 +263,10 @@ static void encode(const Psv *psv, Buffer *output) {
 }
 
 static void lay_out_and_encode(Context *context, PartMapping *part, Psv *psv, bool has_table, bool as_dxc) {
-  size_t start = part->output->size;
   if (has_table ? lay_out_as_given(context, psv)
       : as_dxc  ? psv_lay_out(context, psv)
                 : lay_out_as_llvm(context, psv))
     encode(psv, part->output);
-  // obj2yaml keeps the size of a part that DXC wrote, which is often too small for LLVM's layout.
-  if (!has_table && !as_dxc && context_ok(context) && part->output->size - start > part->room) {
-    part->output->size = start;
-    lay_out_and_encode(context, part, psv, false, true);
-  }
 }
 
 static bool references_resolve(const Psv *psv) {

@@ -1,4 +1,5 @@
 // Builds a container from a tree, computing the sizes and offsets that it leaves out.
+#include "container/signature.h"
 #include "container/tree.h"
 #include "container/tree_envelope.h"
 
@@ -33,29 +34,31 @@ static void read_part(Mapper *mapper, bool dxc_layout, Buffer *output) {
     mapper_fail(mapper, mapper->last, "a part's Name has four bytes, unlike '%.*s'", SHOW(name));
   if (!context_ok(mapper->context))
     return;
-  PartMapping mapping = {.part.name = load_u32(string_as_bytes(name).data),
-                         .output = output,
-                         .room = UNSTATED,
-                         .dxc_layout = dxc_layout};
+  PartMapping mapping = {
+      .part.name = load_u32(string_as_bytes(name).data), .output = output, .dxc_layout = dxc_layout};
   const PartKind *kind = tree_part_kind(mapping.part.name);
   buffer_u32(output, mapping.part.name);
   buffer_u32(output, 0);
   size_t start = output->size;
-  map_number(mapper, "Size", OPTIONAL, &mapping.room, INT32_MAX);
+  uint32_t size = UNSTATED;
+  map_number(mapper, "Size", OPTIONAL, &size, INT32_MAX);
   bool has_fields = kind && map_content(mapper, kind->key, kind, &mapping);
   if (has_fields && kind->has_strings && dxc_layout)
-    mapping.room = UNSTATED;
+    size = UNSTATED;
   Bytes data = {0};
-  if (map_bytes(mapper, "Data", OPTIONAL, &data, false) && has_fields)
+  bool has_data = map_bytes(mapper, "Data", OPTIONAL, &data, false);
+  if (kind && kind->schema == tree_signature && !has_fields && !has_data)
+    signature_encode(&(Signature){0}, false, output);
+  if (has_data && has_fields)
     mapper_fail(mapper, mapper_peek(mapper, "Data"), "a part has either Data or %s, not both", kind->key);
   buffer_append(output, data.data, data.size);
   uint64_t natural_end = (uint64_t)output->size + mapping.padding;
   read_unknown_bits(mapper, start, output);
-  if (output->size - start > mapping.room)
+  if (output->size - start > size)
     mapper_fail(mapper, mapper_peek(mapper, "Size"),
-                "Size is %u, too small for the %u bytes of %s; leave it out to have it computed",
-                mapping.room, (unsigned)(output->size - start), part_name(mapping.part.name).text);
-  if (pad_to(output, mapping.room == UNSTATED ? natural_end : (uint64_t)start + mapping.room))
+                "Size is %u, too small for the %u bytes of %s; leave it out to have it computed", size,
+                (unsigned)(output->size - start), part_name(mapping.part.name).text);
+  if (pad_to(output, size == UNSTATED ? natural_end : (uint64_t)start + size))
     store_u32(output->data + start - 4, (uint32_t)(output->size - start));
 }
 

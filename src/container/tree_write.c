@@ -17,7 +17,7 @@ static bool rehearse(Context *context, PartMapping mapping, Detail detail, Buffe
   bool fine = map_content(&mapper, NULL, kind, &mapping);
   const dxk_node *root = mapper_finish(&mapper);
   if (fine && root) {
-    mapping = (PartMapping){.part.name = kind->name, .output = &output, .room = UNSTATED};
+    mapping = (PartMapping){.part.name = kind->name, .output = &output};
     mapper = mapper_for_reading(&trial, root);
     map_content(&mapper, NULL, kind, &mapping);
   }
@@ -100,12 +100,17 @@ static void plan_for_llvm(Context *context, PartMapping mapping, Plan *plan) {
   plan->has_fields = kind && kind->known_to_llvm && rehearse(context, mapping, trial, &plan->content);
   Bytes content = buffer_as_bytes(&plan->content);
   plan->size = (uint32_t)MAXIMUM(data.size, align_up(content.size, content.size > data.size ? 4 : 1));
+  // yaml2obj writes no zeros for a part that it knows but gets no fields for.
+  if (kind && kind->known_to_llvm && !plan->has_fields)
+    plan->size = kind->schema == tree_signature ? SIGNATURE_HEADER_SIZE : 0;
   Program program;
   Problem problem;
   bool is_moved = mapping.part.name == PART_DXIL &&
                   program_decode(context, &mapping.part, &program, &problem) &&
                   program.bitcode.data != data.data + PROGRAM_HEADER_SIZE;
-  if (!plan->has_fields && !is_zero(data))
+  if (kind && kind->known_to_llvm && !plan->has_fields)
+    report_loss(context, kind->name, "left out the whole content, which does not decode");
+  else if (!plan->has_fields && !is_zero(data))
     report_loss(context, mapping.part.name,
                 "left out the whole content, for which LLVM's schema has no place; it becomes zeros");
   else if (!count_unknown(content, data) && !is_moved)
