@@ -240,6 +240,7 @@ void check_handle_creation(Checker *checker, const CodeCall *call) {
       CODE_ERROR(checker, SM_OPCODE_IN_INVALID_FUNCTION, call->value,
                  "CreateHandleForLib is only for libraries");
     break;
+  case OP_CREATE_HANDLE_FROM_HEAP: check_constant_argument(checker, call, 2, &(uint64_t){0}); break;
   case OP_CREATE_HANDLE_FROM_BINDING: check_binding_handle(checker, call); break;
   default:
     if (properties_kind(code_resource(checker, call->value)->properties) == RESOURCE_INVALID)

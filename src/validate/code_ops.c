@@ -281,6 +281,7 @@ static void check_operands(Checker *checker, const CodeCall *call) {
   case OP_CREATE_HANDLE:
   case OP_CREATE_HANDLE_FOR_LIB:
   case OP_CREATE_HANDLE_FROM_BINDING:
+  case OP_CREATE_HANDLE_FROM_HEAP:
   case OP_ANNOTATE_HANDLE: check_handle_creation(checker, call); break;
   case OP_LOAD_INPUT:
   case OP_STORE_OUTPUT:

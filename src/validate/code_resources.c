@@ -345,9 +345,18 @@ static void check_status(Checker *checker, const CodeCall *call) {
 }
 
 static void check_atomic(const Access *access) {
-  if (access->call->instruction->type == IR_I64 && access->checker->minor < 6)
-    ACCESS_ERROR(access, RULE_SM_OPCODE_IN_INVALID_FUNCTION, "64-bit atomics need shader model 6.6");
+  const IrBody *body = access->checker->scope.body;
   require_class(access, RULE_INSTR_ATOMIC_INTRIN_NON_UAV, CLASS_UAV, CLASS_UAV);
+  if (access->call->instruction->type != IR_I64)
+    return;
+  if (access->checker->minor < 6)
+    ACCESS_ERROR(access, RULE_SM_OPCODE_IN_INVALID_FUNCTION, "64-bit atomics need shader model 6.6");
+  // The shader flags say what sort of resource such atomics reach, so DXC has to find it.
+  const IrInstruction *annotation = ir_instruction(body, access->call->arguments[1]);
+  if (op_of(access->checker->module, body, annotation) == OP_ANNOTATE_HANDLE &&
+      ir_instruction(body, op_argument(body, annotation, 1))->opcode != IR_CALL)
+    ACCESS_ERROR(access, RULE_INSTR_HANDLE_NOT_FROM_CREATE_HANDLE,
+                 "the annotated handle of a 64-bit atomic must come straight from the op that makes it");
 }
 
 // DXC has no rules for the ops that are missing here, TraceRay and TextureGatherRaw among them.
