@@ -60,6 +60,9 @@ int cli_try_read(const char *path, dxk_bytes *content);
 int cli_read(const char *path, dxk_bytes *content);
 void cli_release(dxk_bytes *content);
 
+// Reads the file that the option "like" names, if it was given. Returns an exit status.
+int cli_read_original(const Arguments *arguments, dxk_bytes *content);
+
 // Replaces the file whole or not at all; NULL or "-" is standard output. Returns an exit status.
 int cli_write(const char *path, dxk_bytes content);
 

@@ -102,8 +102,7 @@ static IrTypeLayout array_layout(IrLayout *layout, const IrTypeInfo *info, unsig
 static IrTypeLayout compute_layout(IrLayout *layout, const IrTypeInfo *info, unsigned depth) {
   IrTypeLayout pointer = {layout->pointer_size, layout->pointer_alignment, NULL};
   // DXC lays a vector out like an array, so that a float3 takes 12 bytes.
-  bool like_array = info->kind == IR_TYPE_VECTOR && layout->module->dialect == IR_DIALECT_DXIL;
-  switch (like_array ? IR_TYPE_ARRAY : info->kind) {
+  switch (info->kind) {
   case IR_TYPE_INTEGER: return scalar_layout(layout, 'i', info->count);
   case IR_TYPE_FLOAT: return scalar_layout(layout, 'f', info->count);
   case IR_TYPE_POINTER: return pointer;

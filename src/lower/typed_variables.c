@@ -1,0 +1,167 @@
+// Accesses a variable that keeps its declared type, by finding the typed pointer that an address stands for.
+#include "lower/translator.h"
+
+static IrType pointee_of(const Translator *translator, IrValue pointer) {
+  return ir_type(translator->module, new_type(translator, pointer))->element;
+}
+
+IrValue emit_gep(Translator *translator, const IrValue *operands, uint32_t count, uint16_t flags) {
+  IrModule *module = translator->module;
+  IrType source = pointee_of(translator, operands[0]);
+  IrInstruction shape = {IR_GEP, .flags = flags,
+                         .type = ir_gep_type(module, &translator->builder.body, source, operands, count),
+                         .detail = source};
+  uint32_t constants = 0;
+  while (constants < count && ir_is_constant(operands[constants]))
+    constants++;
+  return constants == count ? ir_expression(module, shape, operands, count)
+                            : ir_emit(&translator->builder, shape, operands, count);
+}
+
+// Takes the part of `*offset` that counts whole elements out of it, as their index.
+static IrValue take_index(Translator *translator, Offset *offset, uint32_t stride) {
+  int32_t within = (int32_t)((offset->constant % (int64_t)stride + stride) % stride);
+  Offset whole = {offset->index, offset->scale, offset->constant - within};
+  *offset = (Offset){0, 0, within};
+  if (whole.index && whole.scale % stride) {
+    uint32_t common = common_divisor(whole.scale, stride);
+    IrValue steps = emit_binary_with(translator, IR_MUL, whole.index, whole.scale / common);
+    *offset = (Offset){emit_binary_with(translator, IR_UREM, steps, stride / common), common, within};
+  }
+  return offset_in_units(translator, whole, stride);
+}
+
+static uint32_t take_member(Translator *translator, Offset *offset, IrType type) {
+  IrLayout *layout = &translator->lowering->layout;
+  uint32_t member = (uint32_t)ir_type(translator->module, type)->count - 1;
+  while (member && (int64_t)ir_offset_of(layout, type, member) > offset->constant)
+    member--;
+  *offset = offset_plus(*offset, 0 - (uint32_t)ir_offset_of(layout, type, member));
+  return member;
+}
+
+// Steps into what `pointer` points to until it meets `wanted` at the offset, or a scalar. Gives 0 if the
+// offset is not the start of anything.
+static IrValue descend(Translator *translator, IrValue pointer, Offset offset, IrType wanted) {
+  IrModule *module = translator->module;
+  IrValue operands[LIMIT_NESTING + 2] = {pointer, ir_i32(module, 0)};
+  uint32_t count = 2;
+  IrType type = pointee_of(translator, pointer);
+  while ((type != wanted || offset.index || offset.constant) && ir_is_composite(module, type) &&
+         count < COUNT_OF(operands)) {
+    const IrTypeInfo *info = ir_type(module, type);
+    if (info->kind == IR_TYPE_STRUCT && !info->count)
+      break;
+    uint32_t member = info->kind == IR_TYPE_STRUCT ? take_member(translator, &offset, type) : 0;
+    type = ir_member_type(module, type, member);
+    uint64_t stride = ir_layout_of(&translator->lowering->layout, type).size;
+    operands[count++] = info->kind == IR_TYPE_STRUCT || !stride || stride > INT32_MAX
+                            ? ir_i32(module, member)
+                            : take_index(translator, &offset, (uint32_t)stride);
+  }
+  if (offset.index || offset.constant)
+    return 0;
+  return count == 2 ? pointer : emit_gep(translator, operands, count, IR_IN_BOUNDS);
+}
+
+static bool starts_with_type(const IrModule *module, IrType type, IrType wanted) {
+  for (unsigned depth = 0; type && type != wanted && depth < LIMIT_NESTING; depth++)
+    type = ir_member_type(module, type, 0);
+  return type == wanted;
+}
+
+IrValue typed_gep(Translator *translator, IrValue pointer, IrInstruction gep, const IrValue *old_operands) {
+  IrValue *operands = ARENA_NEW(&translator->arena, IrValue, gep.operand_count);
+  if (!operands || !starts_with_type(translator->module, pointee_of(translator, pointer), gep.detail))
+    return 0;
+  operands[0] = descend(translator, pointer, (Offset){0}, gep.detail);
+  for (uint32_t index = 1; index < gep.operand_count; index++)
+    operands[index] = emit_resize(translator, scalar_of(translator, old_operands[index]), IR_I32, true);
+  return emit_gep(translator, operands, gep.operand_count, gep.flags);
+}
+
+// What the variable has at the address plus `extra`: a `wanted` if there is one, otherwise a scalar.
+static IrValue nearest_pointer(Translator *translator, const Address *address, uint32_t extra,
+                               IrType wanted) {
+  IrValue pointer =
+      address->typed ? descend(translator, address->typed, (Offset){0, 0, (int32_t)extra}, wanted) : 0;
+  uint64_t room =
+      address->typed
+          ? ir_layout_of(&translator->lowering->layout, pointee_of(translator, address->typed)).size
+          : 0;
+  bool climbs = address->typed && ir_is_composite(translator->module, wanted) &&
+                (!pointer || pointee_of(translator, pointer) != wanted);
+  if (!pointer || (extra && extra >= room) || climbs)
+    pointer = descend(translator, lower_object(translator->lowering, address->objects)->base,
+                      offset_plus(address->offset, extra), wanted);
+  return pointer ? pointer
+                 : lower_fail(translator->lowering,
+                              "this address is not the start of any member of its variable");
+}
+
+IrValue typed_pointer(Translator *translator, const Address *address, IrType type) {
+  IrModule *module = translator->module;
+  IrValue pointer = nearest_pointer(translator, address, 0, type);
+  IrInstruction cast = {
+      IR_BITCAST,
+      .type = ir_pointer_type(module, type, (uint32_t)ir_type(module, new_type(translator, pointer))->count)};
+  if (pointee_of(translator, pointer) == type)
+    return pointer;
+  return ir_is_constant(pointer) ? ir_expression(module, cast, &pointer, 1)
+                                 : ir_emit(&translator->builder, cast, &pointer, 1);
+}
+
+// A pointer to the whole of a vector that is accessed as one, or 0.
+static IrValue vector_pointer(Translator *translator, const Address *address, IrType type) {
+  IrValue pointer = ir_type_kind(translator->module, type) == IR_TYPE_VECTOR
+                        ? nearest_pointer(translator, address, 0, type)
+                        : 0;
+  return pointee_of(translator, pointer) == type ? pointer : 0;
+}
+
+static IrValue leaf_pointer(Translator *translator, const Address *address, Leaf leaf) {
+  IrValue pointer = nearest_pointer(translator, address, leaf.offset, leaf.type);
+  IrType held = pointee_of(translator, pointer);
+  if (held != leaf.type &&
+      (!ir_bit_width(translator->module, held) ||
+       ir_bit_width(translator->module, held) != ir_bit_width(translator->module, leaf.type)))
+    lower_fail(translator->lowering, "the variable has %s at this address, which cannot be accessed as %s",
+               ir_type_text(translator->module, held), ir_type_text(translator->module, leaf.type));
+  return pointer;
+}
+
+static uint8_t alignment_of(const Translator *translator, const Access *access) {
+  return access->type && access->leaves.count == ir_lane_count(translator->module, access->type)
+             ? translator->instruction->alignment
+             : 0;
+}
+
+void typed_load(Translator *translator, const Address *address, const Access *access, IrValue *results) {
+  IrValue whole = vector_pointer(translator, address, access->type);
+  if (whole)
+    split_lanes(translator,
+                ir_load(&translator->builder, access->type, whole, alignment_of(translator, access)), results,
+                access->leaves.count);
+  for (uint32_t index = 0; !whole && index < access->leaves.count; index++) {
+    IrValue pointer = leaf_pointer(translator, address, access->leaves.items[index]);
+    IrType held = pointee_of(translator, pointer);
+    IrValue value =
+        ir_load(&translator->builder, held, pointer, index ? 0 : alignment_of(translator, access));
+    results[index] = reinterpret(translator, value, held, access->leaves.items[index].type);
+  }
+}
+
+void typed_store(Translator *translator, const Address *address, const Access *access, IrValue *results) {
+  (void)results;
+  IrValue whole = vector_pointer(translator, address, access->type);
+  if (whole)
+    ir_store(&translator->builder, whole,
+             join_lanes(translator, (Lanes){access->values, access->leaves.count}, access->type),
+             alignment_of(translator, access));
+  for (uint32_t index = 0; !whole && index < access->leaves.count; index++) {
+    IrValue pointer = leaf_pointer(translator, address, access->leaves.items[index]);
+    IrValue value = reinterpret(translator, access->values[index], access->leaves.items[index].type,
+                                pointee_of(translator, pointer));
+    ir_store(&translator->builder, pointer, value, index ? 0 : alignment_of(translator, access));
+  }
+}
