@@ -16,6 +16,8 @@ static bool note_node(Verifier *verifier, IrMetadata id) {
   if (verifier->checked_nodes[id])
     return true;
   verifier->checked_nodes[id] = true;
+  if (id && ir_metadata(verifier->module, id)->kind == IR_METADATA_NULL)
+    return verify_fault(verifier, "metadata refers to a node that is never defined");
   return !is_node(verifier->module, id) || VECTOR_PUSH(verifier->context, &verifier->stack, id);
 }
 

@@ -5,8 +5,14 @@
 
 #include <stdlib.h>
 
+#ifdef __GNUC__
+#define NEVER_INLINE __attribute__((noinline))
+#else
+#define NEVER_INLINE
+#endif
+
 typedef struct Word {
-  const char *text;
+  char text[36]; // padded with zeros, so that its start can be compared as a number
   uint8_t size, kind;
   uint16_t value;
 } Word;
@@ -46,16 +52,24 @@ static char peek(const Lexer *lexer, const char *at) {
   return (char)(at < lexer->end ? *at : 0);
 }
 
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
+// The top bit of each of the eight bytes that lies from `low` to `high`. The bytes must be ASCII.
+static ALWAYS_INLINE uint64_t bytes_within(uint64_t bytes, unsigned low, unsigned high) {
+  return (bytes + EACH_BYTE(128 - low)) & ~(bytes + EACH_BYTE(127 - high));
+}
+
+// Takes eight bytes at a time, since a loop over single ones mispredicts the end of every name.
 static ALWAYS_INLINE const char *skip_name(const char *at, const char *end) {
-  for (; end - at >= 4; at += 4) {
-    if (!name_characters[(uint8_t)at[0]])
+  while (end - at > 8) {
+    uint64_t raw = load_u64((const uint8_t *)at), bytes = raw & EACH_BYTE(127);
+    uint64_t common = bytes_within(bytes | EACH_BYTE(' '), 'a', 'z') | bytes_within(bytes, '0', '9') |
+                      bytes_within(bytes, '-', '.');
+    uint64_t others = (~common | raw) & EACH_BYTE(128);
+    at += others ? trailing_zeros(others) / 8 : 8;
+    if (!name_characters[(uint8_t)*at])
       return at;
-    if (!name_characters[(uint8_t)at[1]])
-      return at + 1;
-    if (!name_characters[(uint8_t)at[2]])
-      return at + 2;
-    if (!name_characters[(uint8_t)at[3]])
-      return at + 3;
+    at++;
   }
   while (at < end && name_characters[(uint8_t)*at])
     at++;
@@ -106,19 +120,18 @@ bool lexer_expected_token(Lexer *lexer, unsigned kind) {
   return lexer_expected(lexer, arena_format(&lexer->context->arena, "'%.*s'", SHOW(text)).data);
 }
 
-static ALWAYS_INLINE uint32_t word_slot(const char *text, size_t size) {
-  uint32_t key = (uint32_t)(uint8_t)text[0] << 24 | (uint32_t)(uint8_t)text[size / 2] << 16 |
-                 (uint32_t)(uint8_t)text[size - 1] << 8 | (uint8_t)(size + 16 * (size_t)text[size / 3]);
-  return key * UINT32_C(0x9E3779B1) / (UINT32_MAX / LEXER_WORD_SLOTS + 1);
+static ALWAYS_INLINE uint32_t word_slot(uint64_t start) {
+  return (uint32_t)(start * UINT64_C(0x9E3779B97F4A7C15) >> 40) % LEXER_WORD_SLOTS;
 }
 
 static ALWAYS_INLINE const Word *find_word(const Lexer *lexer, const char *text, size_t size) {
-  for (uint32_t slot = word_slot(text, size); lexer->words[slot]; slot = (slot + 1) % LEXER_WORD_SLOTS) {
+  uint8_t padded[8] = {0};
+  const uint8_t *bytes = LIKELY(lexer->end - text >= 8) ? (const uint8_t *)text : memcpy(padded, text, size);
+  uint64_t start = load_u64(bytes) & UINT64_MAX >> (64 - 8 * MINIMUM(size, 8));
+  for (uint32_t slot = word_slot(start); lexer->words[slot]; slot = (slot + 1) % LEXER_WORD_SLOTS) {
     const Word *word = &words[lexer->words[slot] - 1];
-    size_t same = 0;
-    while (word->size == size && same < size && word->text[same] == text[same])
-      same++;
-    if (same == size)
+    if (load_u64((const uint8_t *)word->text) == start && word->size == size &&
+        (size <= 8 || memcmp(word->text, text, size) == 0))
       return word;
   }
   return NULL;
@@ -155,7 +168,7 @@ static String decode(Lexer *lexer, String raw) {
 }
 
 // `at` is past the opening quote.
-static void read_quoted(Lexer *lexer, const char *at, TokenKind kind) {
+static NEVER_INLINE void read_quoted(Lexer *lexer, const char *at, TokenKind kind) {
   const char *close = memchr(at, '"', (size_t)(lexer->end - at));
   if (!close) {
     lexer_fail(lexer, DXK_MALFORMED, at - 1, "expected a '\"' to close this string");
@@ -169,25 +182,17 @@ static void read_quoted(Lexer *lexer, const char *at, TokenKind kind) {
   lexer->at = close + 1 + label;
 }
 
-static ALWAYS_INLINE void read_word(Lexer *lexer, const char *start) {
+// A word that is not in the list.
+COLD static void classify_word(Lexer *lexer) {
   Token *token = &lexer->token;
-  const char *at = skip_name(start + 1, lexer->end);
-  size_t size = (size_t)(at - start);
-  char next = peek(lexer, at);
-  token->text = (String){start, size};
-  lexer->at = at + (next == ':');
-  const Word *word = next == ':' ? NULL : find_word(lexer, start, size);
+  char first = token->text.data[0];
   bool huge = false;
-  if (LIKELY(word)) {
-    token->kind = word->kind;
-    token->number = word->value;
-  } else if (next == ':') {
-    token->kind = TOKEN_LABEL;
-  } else if (*start == 'i' && size > 1 && read_digits(start + 1, at, &token->number, &huge) == at && !huge) {
+  if (first == 'i' && token->text.size > 1 &&
+      read_digits(token->start + 1, lexer->at, &token->number, &huge) == lexer->at && !huge) {
     token->kind = TOKEN_INTEGER_TYPE;
-  } else if (size == 1 && next == '"' && (*start == 'c' || *start == '$')) {
-    read_quoted(lexer, at + 1, *start == 'c' ? TOKEN_BYTES : TOKEN_COMDAT);
-  } else if (*start == '$') {
+  } else if (token->text.size == 1 && peek(lexer, lexer->at) == '"' && (first == 'c' || first == '$')) {
+    read_quoted(lexer, lexer->at + 1, first == 'c' ? TOKEN_BYTES : TOKEN_COMDAT);
+  } else if (first == '$') {
     token->kind = TOKEN_COMDAT;
     token->text = string_skip(token->text, 1);
   } else {
@@ -195,8 +200,26 @@ static ALWAYS_INLINE void read_word(Lexer *lexer, const char *start) {
   }
 }
 
+static NEVER_INLINE void read_word(Lexer *lexer, const char *start) {
+  Token *token = &lexer->token;
+  const char *at = lexer->at = skip_name(start + 1, lexer->end);
+  token->text = (String){start, (size_t)(at - start)};
+  if (peek(lexer, at) == ':') {
+    token->kind = TOKEN_LABEL;
+    lexer->at++;
+    return;
+  }
+  const Word *word = find_word(lexer, start, token->text.size);
+  if (!word) {
+    classify_word(lexer);
+    return;
+  }
+  token->kind = word->kind;
+  token->number = word->value;
+}
+
 // What follows a sigil: a number, which makes a `numbered` token, or a name.
-static ALWAYS_INLINE void read_name(Lexer *lexer, const char *at, TokenKind named, TokenKind numbered) {
+static NEVER_INLINE void read_name(Lexer *lexer, const char *at, TokenKind named, TokenKind numbered) {
   Token *token = &lexer->token;
   char first = peek(lexer, at);
   bool huge = false;
@@ -217,7 +240,7 @@ static ALWAYS_INLINE void read_name(Lexer *lexer, const char *at, TokenKind name
 }
 
 // A metadata name is never quoted, but may hold escapes.
-static void read_metadata(Lexer *lexer, const char *start) {
+static NEVER_INLINE void read_metadata(Lexer *lexer, const char *start) {
   const char *at = skip_name(start, lexer->end);
   bool plain = peek(lexer, at) != '\\';
   while (peek(lexer, at) == '\\')
@@ -241,7 +264,7 @@ static void read_hexadecimal(Lexer *lexer, const char *at) {
 }
 
 // Hands strtod() the digits without their point, which it would read by the locale.
-static void read_decimal(Lexer *lexer, const char *first, const char *point) {
+static NEVER_INLINE void read_decimal(Lexer *lexer, const char *first, const char *point) {
   uint64_t fraction, exponent = 0;
   bool ignored = false, huge = false;
   const char *last = read_digits(point + 1, lexer->end, &fraction, &ignored);
@@ -278,7 +301,7 @@ static void read_decimal(Lexer *lexer, const char *first, const char *point) {
   lexer->token.number = double_to_bits(lexer->token.negative ? -value : value);
 }
 
-static ALWAYS_INLINE void read_number(Lexer *lexer, const char *start) {
+static NEVER_INLINE void read_number(Lexer *lexer, const char *start) {
   Token *token = &lexer->token;
   bool huge = false;
   const char *first = start + !is_digit(*start);
@@ -301,6 +324,18 @@ static ALWAYS_INLINE void read_number(Lexer *lexer, const char *start) {
   }
 }
 
+static NEVER_INLINE void read_after_comments(Lexer *lexer, const char *at) {
+  const char *taken_end = lexer->taken_end, *end = lexer->end;
+  while (at < end && (*at == ';' || *at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')) {
+    const char *last = *at == ';' ? memchr(at, '\n', (size_t)(end - at)) : at;
+    at = last ? last + 1 : end;
+  }
+  lexer->at = at;
+  lexer_advance(lexer);
+  lexer->taken_end = taken_end;
+}
+
+// All but the simplest tokens are left to calls that end this function, so that it saves no registers.
 void lexer_advance(Lexer *lexer) {
   Token *token = &lexer->token;
   const char *at = lexer->taken_end = lexer->at, *end = lexer->end;
@@ -316,10 +351,7 @@ void lexer_advance(Lexer *lexer) {
     case '\n':
     case '\r':
     case '\t': continue;
-    case ';':
-      at = memchr(at, '\n', (size_t)(end - at));
-      at = at ? at : end - 1;
-      continue;
+    case ';': read_after_comments(lexer, at); return;
     case '%': read_name(lexer, at + 1, TOKEN_LOCAL, TOKEN_LOCAL); return;
     case '@': read_name(lexer, at + 1, TOKEN_GLOBAL, TOKEN_GLOBAL); return;
     case '#': read_name(lexer, at + 1, TOKEN_RECORD, TOKEN_GROUP); return;
@@ -355,7 +387,7 @@ void lexer_begin(Lexer *lexer, Context *context, String text) {
   text.data = text.size ? text.data : "";
   *lexer = (Lexer){.at = text.data, .end = text.data + text.size, .context = context, .text = text};
   for (size_t index = 0; index < COUNT_OF(words); index++) {
-    uint32_t slot = word_slot(words[index].text, words[index].size);
+    uint32_t slot = word_slot(load_u64((const uint8_t *)words[index].text));
     while (lexer->words[slot])
       slot = (slot + 1) % LEXER_WORD_SLOTS;
     lexer->words[slot] = (uint16_t)(index + 1);

@@ -62,8 +62,7 @@ static void parse_memory(Parser *parser) {
 }
 
 static void parse_captures(Parser *parser) {
-  if (string_starts_with((String){here(parser), (size_t)(parser->lexer.end - here(parser))},
-                         STRING("(none)")))
+  if (string_starts_with(text_from_here(parser), STRING("(none)")))
     add(parser, (IrAttribute){IR_ATTRIBUTE_NO_CAPTURE});
   parse_skip_parentheses(parser);
 }

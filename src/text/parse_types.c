@@ -82,14 +82,12 @@ static IrType parse_bracketed(Parser *parser) {
 
 // Half of a shader's text can be the same few vector and resource types, so their text is remembered.
 static IrType parse_composite(Parser *parser) {
-  Lexer *lexer = &parser->lexer;
-  String rest = {here(parser), (size_t)(lexer->end - here(parser))};
+  String rest = text_from_here(parser);
   uint64_t key = rest.size >= 8 ? load_u64((const uint8_t *)rest.data) : 0;
   KnownType *bucket = parser->known_types[hash_mix(0, key) % KNOWN_TYPE_BUCKETS];
   for (const KnownType *known = bucket; known < bucket + KNOWN_TYPE_WAYS && known->type; known++) {
     if (string_starts_with(rest, known->text)) {
-      lexer->at = rest.data + known->text.size;
-      take(parser);
+      take_text(parser, known->text.size);
       return known->type;
     }
   }
@@ -98,7 +96,7 @@ static IrType parse_composite(Parser *parser) {
   IrType type = parse_bracketed(parser);
   parser->depth--;
   memmove(bucket + 1, bucket, (KNOWN_TYPE_WAYS - 1) * sizeof *bucket);
-  *bucket = (KnownType){{rest.data, (size_t)(lexer->taken_end - rest.data)}, type};
+  *bucket = (KnownType){{rest.data, (size_t)(parser->lexer.taken_end - rest.data)}, type};
   return type;
 }
 

@@ -101,6 +101,12 @@ static IrValue parse_splat(Parser *parser, IrType type) {
 }
 
 static void parse_math_flags(Parser *parser, IrInstruction *shape) {
+  // clang puts these on nearly every floating-point instruction of a shader.
+  String usual = STRING("reassoc nnan ninf nsz arcp afn ");
+  if (parser->modern && string_starts_with(text_from_here(parser), usual)) {
+    shape->flags |= IR_MATH_FLAGS & ~(IR_FAST | IR_CONTRACT);
+    take_text(parser, usual.size);
+  }
   while (next_is(parser, TOKEN_MATH_FLAG)) {
     bool new_word = !(next_token(parser)->number & IR_LEGACY_MATH_FLAGS);
     if (new_word && !parser->modern)

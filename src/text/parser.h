@@ -93,6 +93,16 @@ static inline uint64_t take(Parser *parser) {
   return number;
 }
 
+// The input from the next token on, for shortcuts past text whose meaning is known.
+static inline String text_from_here(const Parser *parser) {
+  return (String){here(parser), (size_t)(parser->lexer.end - here(parser))};
+}
+
+static inline void take_text(Parser *parser, size_t size) {
+  parser->lexer.at = here(parser) + size;
+  lexer_advance(&parser->lexer);
+}
+
 static inline bool take_if(Parser *parser, unsigned kind) {
   if (!next_is(parser, kind))
     return false;
