@@ -88,7 +88,7 @@ static bool find_plain_addresses(const Wave *wave, const Step *step, const View 
   return signs >> 31 == 0;
 }
 
-const Step *exec_load_words(Wave *wave, const Step *step) {
+VECTORISED const Step *exec_load_words(Wave *wave, const Step *step) {
   const View *view = &wave->machine->views.items[step->other];
   uint32_t addresses[LARGEST_WAVE];
   if (find_plain_addresses(wave, step, view, 4 * step->out_count, addresses)) {
@@ -111,7 +111,7 @@ const Step *exec_load_words(Wave *wave, const Step *step) {
   return step + 1;
 }
 
-const Step *exec_store_words(Wave *wave, const Step *step) {
+VECTORISED const Step *exec_store_words(Wave *wave, const Step *step) {
   const View *view = &wave->machine->views.items[step->other];
   uint32_t addresses[LARGEST_WAVE], count = step->in_count - ACCESS_INPUTS;
   if (view->given.writable && find_plain_addresses(wave, step, view, 4 * count, addresses)) {

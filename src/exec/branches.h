@@ -7,6 +7,9 @@
 
 #include "exec/machine.h"
 
+// Readies the masks of a wave that is about to start.
+void exec_activate_all(Wave *wave);
+
 // Goes to step `detail`.
 Handler exec_jump;
 

@@ -1,10 +1,12 @@
 // Runs the thread groups of a dispatch one after the other, and within a group one wave at a time.
+#include "exec/branches.h"
 #include "exec/decoder.h"
 
 enum {
   MOST_THREADS = 1024,
   MOST_GROUPS = 65535,
-  SLICE = 1 << 16 // steps after which a wave gives way, in case it spins on another
+  MASK_REGISTERS = 2, // a wave's `active` and `resume`
+  SLICE = 1 << 16     // steps after which a wave gives way, in case it spins on another
 };
 
 typedef struct Scheduler {
@@ -75,7 +77,7 @@ static void reset_objects(const Machine *machine, unsigned space, uint32_t *word
 
 static uint32_t *new_registers(const Machine *machine) {
   enum { CACHE_LINE = 64 };
-  size_t count = ((size_t)machine->register_count + machine->local_words) * machine->width;
+  size_t count = ((size_t)machine->register_count + MASK_REGISTERS + machine->local_words) * machine->width;
   uint32_t *block = HEAP_NEW(machine->context, uint32_t, count + CACHE_LINE / sizeof *block);
   if (!block)
     return NULL;
@@ -90,15 +92,12 @@ static bool start_wave(Scheduler *scheduler, Wave *wave) {
       scheduler->spare_count ? scheduler->spare[--scheduler->spare_count] : new_registers(machine);
   if (!wave->registers)
     return false;
-  wave->locals = wave->registers + machine->register_count * wave->width;
+  wave->active = wave->registers + machine->register_count * wave->width;
+  wave->resume = (int32_t *)wave->active + wave->width;
+  wave->locals = wave->active + MASK_REGISTERS * wave->width;
   if (machine->local_words)
     reset_objects(machine, OBJECT_LOCAL, wave->locals, wave->width);
-  wave->next_waiting = NEVER;
-  int32_t lane_count = (int32_t)wave->lane_count;
-  EACH_LANE(lane, wave->width) {
-    wave->active[lane] = 0 - (uint32_t)((int32_t)lane < lane_count);
-    wave->resume[lane] = NEVER;
-  }
+  exec_activate_all(wave);
   return true;
 }
 

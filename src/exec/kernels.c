@@ -85,7 +85,7 @@ static inline double read_double(uint64_t bits, uint32_t dropped) {
       out[lane] = name##_lane(a[lane], b[lane], c[lane], k, dropped);                                        \
     }                                                                                                        \
   }                                                                                                          \
-  const Step *name(Wave *wave, const Step *step) {                                                           \
+  VECTORISED const Step *name(Wave *wave, const Step *step) {                                                \
     name##_lanes(step_output(wave, step, 0), step_input(wave, step, 0), step_input(wave, step, 1),           \
                  step_input(wave, step, 2), step->detail, step->other, wave->width);                         \
     return step + 1;                                                                                         \

@@ -63,12 +63,12 @@ struct Wave {
   uint32_t *registers;
   size_t width;
   Machine *machine;
-  uint32_t *locals;              // word N of a lane is at N * width + lane
-  uint32_t first, lane_count;    // the positions in the group of its threads
-  const Step *next, *barrier;    // where it goes on, and the barrier at which it waits
-  int32_t next_waiting;          // the lowest `resume` of the inactive lanes
-  uint32_t active[LARGEST_WAVE]; // all ones or zero
-  int32_t resume[LARGEST_WAVE];  // of an inactive lane: the step at which it joins in again
+  uint32_t *locals;           // word N of a lane is at N * width + lane
+  uint32_t first, lane_count; // the positions in the group of its threads
+  const Step *next, *barrier; // where it goes on, and the barrier at which it waits
+  int32_t next_waiting;       // the lowest `resume` of the inactive lanes
+  uint32_t *active;           // all ones or zero
+  int32_t *resume;            // of an inactive lane: the step at which it joins in again
 };
 
 static inline const uint32_t *step_input(const Wave *wave, const Step *step, uint32_t position) {
@@ -79,6 +79,13 @@ static inline uint32_t *step_output(const Wave *wave, const Step *step, uint32_t
   return wave->registers + step->out[position];
 }
 
+// For the hottest steps: where the loader can choose between two builds, one uses vectors of a whole batch.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define VECTORISED __attribute__((target_clones("avx2", "default"), flatten))
+#else
+#define VECTORISED
+#endif
+
 // Knowing that the count is whole batches lets compilers vectorise the loop without a remainder.
 #define EACH_LANE(lane, width)                                                                               \
   for (size_t lane = 0, lane##_end = (width) & ~(size_t)(LANE_BATCH - 1); lane < lane##_end; lane++)
@@ -86,6 +93,13 @@ static inline uint32_t *step_output(const Wave *wave, const Step *step, uint32_t
 #define EACH_ACTIVE_LANE(lane, wave)                                                                         \
   for (uint32_t lane = 0; lane < (wave)->lane_count; lane++)                                                 \
     if ((wave)->active[lane])
+
+static inline void lanes_move(uint32_t *restrict to, const uint32_t *restrict from,
+                              const uint32_t *restrict active, size_t width) {
+  EACH_LANE(lane, width) {
+    to[lane] ^= (to[lane] ^ from[lane]) & active[lane];
+  }
+}
 
 // A running wave always has one.
 static inline uint32_t wave_first_active_lane(const Wave *wave) {

@@ -73,32 +73,57 @@ static bool check_offsets(const Wave *wave, const Step *step, uint32_t *restrict
   return signs >> 31 == 0;
 }
 
-static const Step *load_shared(Wave *wave, const Step *step) {
-  uint32_t offsets[LARGEST_WAVE], *out = step_output(wave, step, 0);
-  if (!check_offsets(wave, step, offsets))
-    return load_anything(wave, step);
-  const uint32_t *words = wave->machine->shared + step->detail;
-  for (size_t lane = 0; lane < wave->width; lane += 4) {
-    uint32_t four[] = {words[offsets[lane]], words[offsets[lane + 1]], words[offsets[lane + 2]],
-                       words[offsets[lane + 3]]};
-    memcpy(out + lane, four, sizeof four);
+// Neighbouring threads mostly use neighbouring words or the same one, and a batch of such moves at once.
+static bool is_run(const uint32_t *offsets, uint32_t stride) {
+  uint32_t strays = 0;
+  for (uint32_t i = 0; i < LANE_BATCH; i++)
+    strays |= offsets[i] ^ (offsets[0] + i * stride);
+  return !strays;
+}
+
+static VECTORISED const Step *load_shared(Wave *wave, const Step *step) {
+  const uint32_t *words = wave->machine->shared + step->detail, *offsets = step_input(wave, step, 1);
+  uint32_t *out = step_output(wave, step, 0);
+  const size_t size = step->other, width = wave->width;
+  for (size_t first = 0; first < width; first += LANE_BATCH) {
+    size_t offset = offsets[first];
+    if (offsets[first + 1] != offset && (uint64_t)offset + LANE_BATCH <= size && is_run(offsets + first, 1)) {
+      lanes_move(out + first, words + offset, wave->active + first, LANE_BATCH);
+    } else if (offset < size && is_run(offsets + first, 0)) {
+      for (uint32_t i = 0, word = words[offset]; i < LANE_BATCH; i++)
+        out[first + i] = word;
+    } else {
+      for (size_t lane = first; lane < first + LANE_BATCH; lane++) {
+        offset = offsets[lane] & wave->active[lane];
+        if (offset >= size)
+          return load_anything(wave, step);
+        out[lane] = words[offset];
+      }
+    }
   }
   return step + 1;
 }
 
-static const Step *store_shared(Wave *wave, const Step *step) {
-  uint32_t offsets[LARGEST_WAVE], *words = wave->machine->shared + step->detail;
-  if (!check_offsets(wave, step, offsets))
-    return store_anything(wave, step);
-  const uint32_t *values = step_input(wave, step, 2);
-  EACH_LANE(lane, wave->width) {
-    if (wave->active[lane])
-      words[offsets[lane]] = values[lane];
+static VECTORISED const Step *store_shared(Wave *wave, const Step *step) {
+  const uint32_t *offsets = step_input(wave, step, 1), *values = step_input(wave, step, 2);
+  uint32_t *words = wave->machine->shared + step->detail;
+  const size_t size = step->other, width = wave->width;
+  for (size_t first = 0; first < width; first += LANE_BATCH) {
+    if ((uint64_t)offsets[first] + LANE_BATCH <= size && is_run(offsets + first, 1)) {
+      lanes_move(words + offsets[first], values + first, wave->active + first, LANE_BATCH);
+      continue;
+    }
+    for (size_t lane = first; lane < first + LANE_BATCH; lane++) {
+      if (wave->active[lane] && offsets[lane] >= size)
+        return store_anything(wave, step);
+      if (wave->active[lane])
+        words[offsets[lane]] = values[lane];
+    }
   }
   return step + 1;
 }
 
-static const Step *load_local(Wave *wave, const Step *step) {
+static VECTORISED const Step *load_local(Wave *wave, const Step *step) {
   uint32_t offsets[LARGEST_WAVE], *out = step_output(wave, step, 0);
   if (!check_offsets(wave, step, offsets))
     return load_anything(wave, step);
@@ -109,7 +134,7 @@ static const Step *load_local(Wave *wave, const Step *step) {
   return step + 1;
 }
 
-static const Step *store_local(Wave *wave, const Step *step) {
+static VECTORISED const Step *store_local(Wave *wave, const Step *step) {
   uint32_t offsets[LARGEST_WAVE], *words = wave->locals + step->detail * wave->width;
   if (!check_offsets(wave, step, offsets))
     return store_anything(wave, step);
