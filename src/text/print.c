@@ -9,15 +9,19 @@ static void print_setting(Printer *printer, const char *lead, String value) {
   }
 }
 
-// Modern LLVM refuses DXIL's four-byte alignment of i8.
-static String modern_layout(Context *context, String layout) {
-  String rule = STRING("-i8:32");
-  for (size_t at = 0; at < layout.size; at++) {
-    if (string_starts_with(string_skip(layout, at), rule))
-      return arena_format(&context->arena, "%.*s-i8:8%.*s", (int)at, layout.data,
-                          (int)(layout.size - at - rule.size), layout.data + at + rule.size);
+static String replaced(Context *context, String text, String old, const char *substitute) {
+  for (size_t at = 0; at < text.size; at++) {
+    if (string_starts_with(string_skip(text, at), old))
+      return arena_format(&context->arena, "%.*s%s%.*s", (int)at, text.data, substitute,
+                          (int)(text.size - at - old.size), text.data + at + old.size);
   }
-  return layout;
+  return text;
+}
+
+// Modern LLVM refuses DXIL's four-byte alignment of i8, and a slip in the layout that early compilers wrote.
+static String modern_layout(Context *context, String layout) {
+  layout = replaced(context, layout, STRING("-i8:32"), "-i8:8");
+  return replaced(context, layout, STRING("-f:64:64"), "-f64:64");
 }
 
 static void print_settings(Printer *printer) {

@@ -105,7 +105,7 @@ def our_type(variable: Json, elements: int = 0) -> Facts:
 
 def their_buffer(node: Node) -> Facts:
     structured = node.children[0]["Type"].endswith("BIND_INFO")
-    yield "buffer", node.children[0].name.replace("[0]", ""), node.children[0].number("Size")
+    yield "buffer", re.sub(r"\[0]|<nullptr>", "", node.children[0].name), node.children[0].number("Size")
     for variable in node.all("ID3D12ShaderReflectionVariable"):
         about, kind = variable.children[:2]
         if not structured:
