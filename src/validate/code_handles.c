@@ -44,6 +44,16 @@ static uint32_t resource_of_constant(const Checker *checker, IrValue value) {
   return checker->constant_resource[ir_is_constant(value) ? ir_index(value) : 0];
 }
 
+// LLVM's reader turns a bitcast between address spaces into a detour through an integer.
+static bool keeps_address(const IrModule *module, const IrConstant *constant) {
+  if (constant->kind != IR_CONSTANT_EXPRESSION)
+    return false;
+  IrType source = ir_constant(module, constant->operands[0])->type;
+  return constant->opcode == IR_GEP ||
+         (constant->opcode == IR_BITCAST &&
+          ir_type(module, source)->count == ir_type(module, constant->type)->count);
+}
+
 static void follow_through_constants(Checker *checker) {
   const IrModule *module = checker->module;
   for (uint32_t i = 1; i < checker->constant_count; i++) {
@@ -54,8 +64,7 @@ static void follow_through_constants(Checker *checker) {
       uint32_t index = resource_of_constant(checker, constant->operands[k]);
       if (!index)
         continue;
-      if (!is_expression || (index & CAST_BIT) ||
-          (constant->opcode != IR_GEP && constant->opcode != IR_BITCAST))
+      if ((index & CAST_BIT) || !keeps_address(module, constant))
         refuse_use(checker, 0, index);
       else if (tie_to_resource(checker, &checker->constant_resource[i], index) &&
                constant->opcode == IR_BITCAST)
