@@ -5,6 +5,8 @@
 #include "ir/metadata.h"
 #include "ir/verify.h"
 
+enum { VERIFY_UNKNOWN_INTRINSIC = 1 };
+
 typedef struct Verifier {
   IrModule *module;
   Context *context;
@@ -12,12 +14,17 @@ typedef struct Verifier {
   bool modern;
   const IrBody *body;
   Arena arena;
+  bool walks_nodes;
 
   // What has been checked already, by id.
   uint8_t *sized_types;
   bool *checked_constants, *checked_nodes;
   IrType *fitting_types; // by attribute list: the last function type that it was found to fit
-  uint8_t *intrinsics;   // by function: 0 unless its name starts with "llvm."; see verify_calls.c
+  uint8_t *intrinsics;   // by function: 0, or VERIFY_UNKNOWN_INTRINSIC or above for "llvm.*"
+
+  // The types of the constants that have no parts, followed by those of the locals that dominate the
+  // instruction being checked; 0 for the others.
+  IrType *plain_types;
 
   IdVector stack;
   IdVector type_names;    // the strings by which debug nodes refer to types
@@ -62,6 +69,9 @@ bool verify_recognize_intrinsic(Verifier *verifier, const IrFunction *function);
 bool verify_body(Verifier *verifier, const IrFunction *function);
 
 // verify_metadata.c
+
+// Whether there is any node that verify_node() could find fault with.
+bool verify_nodes_can_fail(const IrModule *module);
 
 // The node and all that it reaches.
 bool verify_node(Verifier *verifier, IrMetadata node);

@@ -186,6 +186,19 @@ static bool verify_comdats(Verifier *verifier) {
   return true;
 }
 
+static bool list_plain_types(Verifier *verifier) {
+  const IrModule *module = verifier->module;
+  size_t locals = 0;
+  for (uint32_t index = 0; index < module->functions.count; index++)
+    locals = MAXIMUM(locals, module->functions.items[index]->body.instructions.count);
+  IrType *types = memory_resize(verifier->context, NULL, module->constants.count + locals, sizeof *types);
+  const IrConstant *constants = module->constants.items;
+  for (uint32_t index = 0, count = types ? module->constants.count : 0; index < count; index++)
+    types[index] = constants[index].type & (0U - (constants[index].kind < IR_CONSTANT_AGGREGATE));
+  verifier->plain_types = types;
+  return types != NULL;
+}
+
 static bool verify_module(Verifier *verifier) {
   const IrModule *module = verifier->module;
   for (uint32_t index = 0; index < module->functions.count; index++) {
@@ -211,6 +224,7 @@ bool ir_verify(IrModule *module, IrFault *fault) {
   static const IrBody no_body;
   Context *context = module->context;
   Verifier verifier = {module, context, fault, module->dialect == IR_DIALECT_MODERN, &no_body, {context}};
+  verifier.walks_nodes = verify_nodes_can_fail(module);
   *fault = (IrFault){0};
   size_t lists = module->attribute_lists.count * sizeof(IrType), types = module->types.count,
          constants = module->constants.count, nodes = module->metadata.count;
@@ -222,8 +236,9 @@ bool ir_verify(IrModule *module, IrFault *fault) {
   verifier.checked_constants = (bool *)(marks + lists + types);
   verifier.checked_nodes = verifier.checked_constants + constants;
   verifier.intrinsics = marks + lists + types + constants + nodes;
-  bool valid = verify_module(&verifier);
+  bool valid = list_plain_types(&verifier) && verify_module(&verifier);
   void *blocks[] = {marks,
+                    verifier.plain_types,
                     verifier.stack.items,
                     verifier.type_names.items,
                     verifier.subprograms.items,

@@ -15,8 +15,50 @@ typedef struct Walk {
   uint32_t *block_of; // by instruction
   Incoming *incoming; // by block
   uint32_t block;
-  IrValue first_instruction; // after the arguments
+  uint32_t starts[8], sizes[8]; // by tag: its part of the verifier's `plain_types`
+  IrValue first_instruction;    // after the arguments
 } Walk;
+
+// The type of an operand that needs no further look, or 0. It has no branch, which would be mispredicted.
+static ALWAYS_INLINE IrType plain_type(const Walk *walk, const IrType *types, IrValue operand) {
+  uint32_t index = ir_index(operand), inside = 0U - (index < walk->sizes[ir_tag(operand)]);
+  return types[(walk->starts[ir_tag(operand)] + index) & inside];
+}
+
+// Whether this is one of the three kinds of instruction that most of a shader consists of, and is right. For
+// any other the checks that can name a fault decide.
+static ALWAYS_INLINE bool is_plainly_right(const Walk *walk, const IrInstruction *instruction,
+                                           const IrValue *operands) {
+  const Verifier *verifier = walk->verifier;
+  const IrModule *module = verifier->module;
+  const IrType *types = verifier->plain_types;
+  uint32_t count = instruction->operand_count;
+  IrType type = instruction->type;
+  if (instruction->opcode == IR_CALL) {
+    const IrFunction *callee = count ? ir_as_function(module, operands[--count]) : NULL;
+    const IrTypeInfo *info = ir_type(module, callee ? callee->symbol.type : 0);
+    if (!callee || info->count != count ||
+        verifier->intrinsics[callee->symbol.index] > VERIFY_UNKNOWN_INTRINSIC ||
+        (instruction->detail && verifier->fitting_types[instruction->detail] != callee->symbol.type))
+      return false;
+    uint32_t wrong = (info->element ^ type) | (instruction->flags & IR_MUST_TAIL);
+    for (uint32_t index = 0; index < count; index++)
+      wrong |= plain_type(walk, types, operands[index]) ^ info->members[index];
+    return !wrong;
+  }
+  if (count != 2)
+    return false;
+  IrType first = plain_type(walk, types, operands[0]);
+  if (instruction->opcode == IR_EXTRACTVALUE) {
+    const IrTypeInfo *whole = ir_type(module, first);
+    uint32_t member = operands[1] - ir_tagged(IR_TAG_LITERAL, 0);
+    return whole->kind == IR_TYPE_STRUCT && member < whole->count && whole->members[member] == type;
+  }
+  bool floats = ir_is_float_binary(instruction->opcode);
+  return ir_is_binary(instruction->opcode) &&
+         !((first ^ type) | (plain_type(walk, types, operands[1]) ^ type)) &&
+         ir_type_kind(module, type) == (floats ? IR_TYPE_FLOAT : IR_TYPE_INTEGER);
+}
 
 static bool is_reached(const Walk *walk, uint32_t block) {
   return !walk->block_of || walk->flow.position[block] != IR_UNREACHED;
@@ -34,18 +76,18 @@ static bool dominates_use(const Walk *walk, IrValue definition, const IrInstruct
 }
 
 // Comes before the checks of types, which look operands up.
-static ALWAYS_INLINE bool verify_operands(Walk *walk, IrValue value, const IrInstruction *instruction,
-                                          IrValue block_start) {
+static bool verify_operands(Walk *walk, IrValue value, const IrInstruction *instruction,
+                            IrValue block_start) {
   Verifier *verifier = walk->verifier;
   const IrBody *body = verifier->body;
-  const IrConstant *constants = verifier->module->constants.items;
   const IrValue *operand = ir_operands(body, instruction), *end = operand + instruction->operand_count;
   for (; operand < end; operand++) {
     // LLVM 3.7 lets a phi use an earlier phi of its block on any edge.
-    if (*operand - block_start < value - block_start && !(verifier->modern && instruction->opcode == IR_PHI))
+    if (plain_type(walk, verifier->plain_types, *operand) > IR_VOID &&
+        (instruction->opcode != IR_PHI || !verifier->modern || *operand - block_start >= value - block_start))
       continue;
     if (ir_is_constant(*operand)) {
-      unsigned kind = constants[ir_index(*operand)].kind;
+      unsigned kind = ir_constant(verifier->module, *operand)->kind;
       bool called = kind == IR_CONSTANT_FUNCTION && instruction->opcode == IR_CALL && operand + 1 == end;
       if (UNLIKELY(kind >= IR_CONSTANT_AGGREGATE) && !called && !verify_constant(verifier, *operand))
         return false;
@@ -94,31 +136,57 @@ static bool verify_phi_entries(Walk *walk, IrValue phi) {
   return true;
 }
 
-static bool verify_block(Walk *walk) {
+static bool verify_instruction(Walk *walk, IrValue value, IrBlock block) {
   Verifier *verifier = walk->verifier;
-  const IrBody *body = verifier->body;
-  IrBlock block = body->blocks.items[walk->block];
-  IrValue first_other = block.first;
-  for (; body->instructions.items[first_other].opcode == IR_PHI; first_other++) {
-    verifier->fault->instruction = first_other;
-    if (!verify_phi_entries(walk, first_other))
+  const IrInstruction *instruction = &verifier->body->instructions.items[value];
+  unsigned opcode = instruction->opcode;
+  verifier->fault->instruction = value;
+  if (opcode == IR_PHI && value > block.first && instruction[-1].opcode != IR_PHI)
+    return verify_fault(verifier, "a phi must come before the other instructions of its block");
+  if (ir_is_terminator(opcode) && value + 1 < block.end)
+    return verify_fault(verifier, "a '%s' must be the last instruction of its block", ir_opcode_name(opcode));
+  return (opcode != IR_PHI || verify_phi_entries(walk, value)) &&
+         verify_operands(walk, value, instruction, block.first) &&
+         (opcode == IR_CALL
+              ? verify_call(verifier, value)
+              : verify_operation(verifier, instruction, ir_operands(verifier->body, instruction)));
+}
+
+static bool verify_block(Walk *walk, uint32_t number) {
+  const IrBody *body = walk->verifier->body;
+  IrBlock block = body->blocks.items[walk->block = number];
+  IrType *local_types = walk->verifier->plain_types + walk->starts[IR_TAG_LOCAL];
+  const IrInstruction *instruction = &body->instructions.items[block.first];
+  for (IrValue value = block.first; value < block.end; value++, instruction++) {
+    if (!is_plainly_right(walk, instruction, ir_operands(body, instruction)) &&
+        !verify_instruction(walk, value, block))
       return false;
-  }
-  for (IrValue value = block.first; value < block.end; value++) {
-    const IrInstruction *instruction = &body->instructions.items[value];
-    unsigned opcode = instruction->opcode;
-    verifier->fault->instruction = value;
-    if (UNLIKELY(opcode == IR_PHI && value > first_other))
-      return verify_fault(verifier, "a phi must come before the other instructions of its block");
-    if (UNLIKELY(ir_is_terminator(opcode) && value + 1 < block.end))
-      return verify_fault(verifier, "a '%s' must be the last instruction of its block",
-                          ir_opcode_name(opcode));
-    if (!verify_operands(walk, value, instruction, block.first) ||
-        !(opcode == IR_CALL ? verify_call(verifier, value)
-                            : verify_operation(verifier, instruction, ir_operands(body, instruction))))
-      return false;
+    local_types[value] = instruction->type;
   }
   return true;
+}
+
+static void forget_values(const Walk *walk, IrValue first, IrValue end) {
+  memset(walk->verifier->plain_types + walk->starts[IR_TAG_LOCAL] + first, 0, (end - first) * sizeof(IrType));
+}
+
+// Goes down the dominator tree, so that the locals with a plain type are those that dominate the instruction.
+// Unreachable blocks come last, and may use anything.
+static bool verify_blocks(Walk *walk) {
+  const IrFlow *flow = &walk->flow;
+  const IrBlock *blocks = walk->verifier->body->blocks.items;
+  uint32_t *order = arena_allocate(&walk->verifier->arena, flow->block_count, sizeof *order);
+  for (uint32_t block = 0, unreached = flow->reachable_count; order && block < flow->block_count; block++)
+    order[is_reached(walk, block) ? flow->enter[block] : unreached++] = block;
+  for (uint32_t position = 0; order && position < flow->block_count; position++) {
+    uint32_t block = order[position];
+    for (uint32_t left = walk->block; position < flow->reachable_count && left != flow->dominator[block];
+         left = flow->dominator[left])
+      forget_values(walk, blocks[left].first, blocks[left].end);
+    if (!verify_block(walk, block))
+      return false;
+  }
+  return order != NULL;
 }
 
 // What building the graph relies on.
@@ -159,10 +227,12 @@ bool verify_body(Verifier *verifier, const IrFunction *function) {
   const IrBody *body = verifier->body = &function->body;
   *verifier->fault = (IrFault){NULL, function, 0};
   Walk walk = {verifier, .first_instruction = body->blocks.items[0].first};
-  if (!verify_terminators(verifier) || (body->blocks.count > 1 && !map_blocks(&walk)))
-    return false;
-  for (; walk.block < body->blocks.count; walk.block++)
-    if (!verify_block(&walk))
-      return false;
-  return verify_attachments(verifier);
+  walk.starts[IR_TAG_LOCAL] = walk.sizes[IR_TAG_CONSTANT] = verifier->module->constants.count;
+  walk.sizes[IR_TAG_LOCAL] = body->instructions.count;
+  forget_values(&walk, 0, body->instructions.count);
+  for (IrValue argument = 1; argument < walk.first_instruction; argument++)
+    verifier->plain_types[walk.starts[IR_TAG_LOCAL] + argument] = body->instructions.items[argument].type;
+  return verify_terminators(verifier) &&
+         (body->blocks.count > 1 ? map_blocks(&walk) && verify_blocks(&walk) : verify_block(&walk, 0)) &&
+         verify_attachments(verifier);
 }

@@ -109,7 +109,7 @@ typedef struct Intrinsic {
   uint8_t constants;
 } Intrinsic;
 
-enum { UNKNOWN_INTRINSIC = 1, FIRST_INTRINSIC = 2, DEBUG_INTRINSICS = 2, MEMORY_INTRINSICS = 3 };
+enum { FIRST_INTRINSIC = VERIFY_UNKNOWN_INTRINSIC + 1, DEBUG_INTRINSICS = 2, MEMORY_INTRINSICS = 3 };
 
 static const Intrinsic intrinsics[] = {{"dbg.declare", "vmmm"},
                                        {"dbg.value", "vmlmm"},
@@ -158,7 +158,7 @@ bool verify_recognize_intrinsic(Verifier *verifier, const IrFunction *function) 
     return false;
   String name = string_skip(function->symbol.name, strlen("llvm."));
   uint8_t *found = &verifier->intrinsics[function->symbol.index];
-  *found = UNKNOWN_INTRINSIC;
+  *found = VERIFY_UNKNOWN_INTRINSIC;
   for (size_t index = 0; index < COUNT_OF(intrinsics) && !verifier->modern; index++) {
     String stem = string_from(intrinsics[index].name), rest = string_skip(name, stem.size);
     bool overloaded = strpbrk(intrinsics[index].signature, "FIP") != NULL;

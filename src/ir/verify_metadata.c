@@ -22,8 +22,15 @@ static bool note_node(Verifier *verifier, IrMetadata id) {
 }
 
 // Modern debug nodes were mapped onto LLVM 3.7's, and are not held to its rules.
+bool verify_nodes_can_fail(const IrModule *module) {
+  unsigned kinds = 0;
+  for (IrMetadata id = 1; id < module->metadata.count; id++)
+    kinds |= 1U << module->metadata.items[id].kind;
+  return module->dialect == IR_DIALECT_DXIL && kinds & (1U << IR_METADATA_NULL | 1U << IR_METADATA_DEBUG);
+}
+
 bool verify_node(Verifier *verifier, IrMetadata node) {
-  bool valid = verifier->modern || note_node(verifier, node);
+  bool valid = !verifier->walks_nodes || note_node(verifier, node);
   while (valid && verifier->stack.count) {
     IrMetadata id = verifier->stack.items[--verifier->stack.count];
     const IrMetadataNode *entry = ir_metadata(verifier->module, id);
