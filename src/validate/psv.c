@@ -1,6 +1,7 @@
 // Rules on PSV0, which must say what the module does but may lay out its two tables in any order.
 #include "container/psv.h"
 
+#include "model/dependencies.h"
 #include "package/package.h"
 #include "validate/families.h"
 
@@ -8,9 +9,15 @@
   finding_in(validator, RULE_CONTAINER_##rule, place_of_part(validator, PART_PSV0), __VA_ARGS__)
 
 // The part's counts are single bytes, and it has one semantic index for each row.
-static void check_expressible(Validator *validator) {
+static void check_expressible(Validator *validator, uint32_t version) {
   const ModelEntry *entry = model_entry(validator->model);
-  for (unsigned kind = 0; kind < SIGNATURE_KIND_COUNT; kind++) {
+  Dependencies dependencies;
+  if (version > 0 && !model_dependencies(validator->model, &dependencies))
+    FINDING(CONTENT_MATCHES,
+            "the dependency tables cannot be derived: dx.viewIdState is too short for its own counts");
+  if (version >= 3 && entry->name.size && memchr(entry->name.data, 0, entry->name.size))
+    FINDING(CONTENT_MATCHES, "EntryName cannot hold the module's, which has a NUL in it");
+  for (unsigned kind = 0; version > 0 && kind < SIGNATURE_KIND_COUNT; kind++) {
     const ModelSignature *signature = &entry->signatures[kind];
     if (signature->count > UINT8_MAX)
       FINDING(CONTENT_MATCHES, "%s cannot hold the module's %u elements", PSV_SIGNATURE_NAMES[kind],
@@ -163,8 +170,7 @@ void validate_psv(Validator *validator, const Part *part) {
   // Compilers that state validator 1.10 have shipped both version 3 and version 4.
   if (package_psv_version(&model) == 4 && words_at(part->data, 0) == psv_begin(3, model.stage).info_size)
     model.validator_version = VERSION(1, 9);
-  if (package_psv_version(&model) > 0)
-    check_expressible(validator);
+  check_expressible(validator, package_psv_version(&model));
   if (package_psv(&model, &expected) && !bytes_equal(buffer_as_bytes(&expected), part->data))
     check_content(validator, buffer_as_bytes(&expected), part->data);
   buffer_free(&expected);

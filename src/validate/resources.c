@@ -99,7 +99,10 @@ static void check_resource(Validator *validator, const ModelResource *resource, 
   if (resource->id != position)
     FINDING(META_DENSE_RES_IDS, "it stands at position %u of its list, so that must be its id",
             (unsigned)position);
-  if (resource->resource_class == CLASS_CBUFFER)
+  if (ir_type_kind(validator->module, resource->type) != IR_TYPE_POINTER)
+    FINDING(META_WELL_FORMED, "its symbol must be a pointer, not %s",
+            ir_type_text(validator->module, resource->type));
+  else if (resource->resource_class == CLASS_CBUFFER)
     check_cbuffer(validator, resource);
   else if (resource->resource_class != CLASS_SAMPLER)
     check_view(validator, resource);

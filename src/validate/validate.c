@@ -32,25 +32,20 @@ static bool check_well_formed(Validator *validator) {
   return false;
 }
 
-static bool check_profile(Validator *validator) {
-  Profile profile = {validator->model->stage, validator->model->shader_model};
-  if (profile_exists(profile) || profile.shader_model == SHADER_MODEL_PREVIEW)
-    return profile_require(validator->context, profile);
-  finding(validator, RULE_SM_NAME, "%s is not a shader model of DXIL", profile_name(profile).text);
-  return false;
-}
-
+// DXC passes over a library's records that name no function.
 static bool check_entry_functions(Validator *validator) {
-  bool present = true;
-  for (uint32_t index = 0; index < validator->model->entries.count; index++) {
-    const ModelEntry *entry = &validator->model->entries.items[index];
-    if (!entry->function) {
-      finding(validator, RULE_META_ENTRY_FUNCTION, "entry point \"%.*s\" in dx.entryPoints has no function",
-              SHOW(entry->name));
-      present = false;
-    }
+  Model *model = validator->model;
+  uint32_t kept = 0;
+  if (!model_is_library(model) && !model_entry(model)->function) {
+    finding(validator, RULE_META_ENTRY_FUNCTION, "entry point \"%.*s\" in dx.entryPoints has no function",
+            SHOW(model_entry(model)->name));
+    return false;
   }
-  return present;
+  for (uint32_t index = 0; index < model->entries.count; index++)
+    if (model->entries.items[index].function && kept++ != index)
+      model->entries.items[kept - 1] = model->entries.items[index];
+  model->entries.count = kept;
+  return true;
 }
 
 // False if the module is too broken for the rules to be applied to it.
@@ -61,8 +56,8 @@ static bool check_module(Validator *validator) {
     return false;
   if (!model_read(model, validator->module))
     return blame_failure_on(validator, RULE_META_WELL_FORMED);
-  if (!check_profile(validator) || !check_entry_functions(validator) ||
-      !model_analyse(model, &validator->analysis))
+  if (!profile_require(validator->context, (Profile){model->stage, model->shader_model}) ||
+      !check_entry_functions(validator) || !model_analyse(model, &validator->analysis))
     return false;
   validate_metadata(validator);
   validate_resources(validator);
@@ -81,9 +76,10 @@ static bool check_module(Validator *validator) {
 
 static bool read_modules(Validator *validator, Bytes bitcode, const char *part, Bytes debug,
                          const char *debug_part) {
-  validator->module = bitcode_read(validator->context, bitcode, part, 0);
+  validator->module = bitcode_read(validator->context, bitcode, part, BITCODE_VALIDATING);
   if (validator->module && debug.size)
-    validator->debug = bitcode_read(validator->context, debug, debug_part, BITCODE_SKIP_LOCAL_NAMES);
+    validator->debug =
+        bitcode_read(validator->context, debug, debug_part, BITCODE_VALIDATING | BITCODE_SKIP_LOCAL_NAMES);
   return context_ok(validator->context) || blame_failure_on(validator, RULE_BITCODE_VALID);
 }
 

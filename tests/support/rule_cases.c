@@ -2,8 +2,8 @@
 
 #include "support/testing.h"
 
-const char *replace_once(Context *context, const char *text, const char *old, const char *replacement,
-                         const char *origin) {
+static const char *replace_once(Context *context, const char *text, const char *old, const char *replacement,
+                                const char *origin) {
   const char *found = strstr(text, old);
   if (!found || strstr(found + 1, old)) {
     fail_msg("%s: \"%s\" stands %s in the module", origin, old, found ? "more than once" : "nowhere");

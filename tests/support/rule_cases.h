@@ -22,8 +22,4 @@ typedef VECTOR(RuleCase) RuleCases;
 // Adds the file's unchanged module as a valid case, and then its cases.
 void rule_cases_read(Context *context, const char *path, RuleCases *cases);
 
-// The text with `old`, which must stand in it exactly once, replaced.
-const char *replace_once(Context *context, const char *text, const char *old, const char *replacement,
-                         const char *origin);
-
 #endif

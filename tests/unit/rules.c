@@ -1,0 +1,83 @@
+// Makes each rule on modules fire, and checks that none is left without a case or a reason.
+#include "spec/rules.h"
+#include "bitcode/bitcode.h"
+#include "support/rule_cases.h"
+#include "support/testing.h"
+#include "text/parse.h"
+#include "validate/validate.h"
+
+#include <glob.h>
+
+static RuleCases read_cases(Context *context) {
+  RuleCases cases = {0};
+  glob_t files;
+  assert_int_equal(glob("fixtures/rules/*.ll", 0, NULL, &files), 0);
+  for (size_t index = 0; index < files.gl_pathc; index++)
+    rule_cases_read(context, arena_string(&context->arena, string_from(files.gl_pathv[index])).data, &cases);
+  globfree(&files);
+  return cases;
+}
+
+static String take_word(const char **words) {
+  String word = {*words, strcspn(*words, " ")};
+  *words += word.size + strspn(*words + word.size, " ");
+  return word;
+}
+
+static bool has_message(const Context *context, String rule, const char *text) {
+  for (uint32_t index = 0; index < context->message_count; index++) {
+    const dxk_message *message = &context->messages[index];
+    if (text ? strstr(message->text, text) || strstr(message->place, text) || strstr(message->excerpt, text)
+             : string_is(rule, message->rule))
+      return true;
+  }
+  return false;
+}
+
+static bool case_holds(const RuleCase *rule_case) {
+  Context context;
+  context_begin(&context, NULL);
+  Buffer bitcode = {.context = &context};
+  IrModule *module = text_parse(&context, string_from(rule_case->text), IR_DIALECT_DXIL);
+  bool holds = module && bitcode_write(module, &bitcode);
+  bool valid =
+      holds && validate_bitcode(&context, buffer_as_bytes(&bitcode), (ValidateOptions){.strict = true});
+  for (const char *words = rule_case->words; *words;) {
+    String word = take_word(&words);
+    if (!string_is(word, "beyond"))
+      holds &= string_is(word, "valid") ? valid : !valid && has_message(&context, word, NULL);
+  }
+  for (size_t index = 0; index < COUNT_OF(rule_case->expected) && rule_case->expected[index]; index++)
+    holds &= has_message(&context, STRING(""), rule_case->expected[index]);
+  if (!holds)
+    print_error("%s: expected %s\n", rule_case->origin, rule_case->words);
+  for (const dxk_message *message = context.messages;
+       !holds && message && message < context.messages + context.message_count; message++)
+    print_error("  %s %s: %s | %s\n", message->rule, message->place, message->text, message->excerpt);
+  context_end(&context);
+  return holds;
+}
+
+static void each_case_gets_its_findings(void **state) {
+  RuleCases cases = read_cases(*state);
+  unsigned failures = 0;
+  for (uint32_t index = 0; index < cases.count; index++)
+    failures += !case_holds(&cases.items[index]);
+  assert_int_equal(failures, 0);
+}
+
+static void each_rule_is_found_by_its_name(void **state) {
+  (void)state;
+  for (unsigned rule = 0; rule < RULE_COUNT; rule++) {
+    assert_int_equal(rule_find(string_from(rule_name((Rule)rule))), rule);
+    assert_true(strlen(rule_description((Rule)rule)) > 0);
+  }
+  assert_int_equal(rule_find(STRING("MetaFlagsUsage")), RULE_META_FLAGS_USAGE);
+  assert_int_equal(rule_find(STRING("META.FLAGS")), RULE_COUNT);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {CONTEXT_TEST(each_case_gets_its_findings),
+                                     cmocka_unit_test(each_rule_is_found_by_its_name)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
