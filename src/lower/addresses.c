@@ -95,6 +95,24 @@ static Address select_address(Translator *translator, const IrValue *operands, O
   return address_from_lanes(origin, lanes[0]);
 }
 
+// Pointers into different objects are unequal, and have no order.
+IrValue compare_addresses(Translator *translator) {
+  const IrInstruction *instruction = translator->instruction;
+  if (instruction->opcode != IR_ICMP || instruction->type != IR_I1)
+    return lower_fail(translator->lowering, "DXIL cannot use a pointer as a number");
+  IrValue lanes[2][ADDRESS_LANES], same = ir_bool(translator->module, true);
+  for (uint32_t side = 0; side < 2; side++)
+    address_to_lanes(translator, address_of(translator, old_operands(translator)[side]), (Origin){.step = 1},
+                     lanes[side]);
+  for (uint32_t lane = 0; lane + 1 < ADDRESS_LANES; lane++)
+    same = emit_binary(translator, IR_AND,
+                       emit_compare(translator, IR_ICMP_EQ, lanes[0][lane], lanes[1][lane]), same);
+  IrValue by_offset =
+      emit_compare(translator, instruction->detail, lanes[0][ADDRESS_LANES - 1], lanes[1][ADDRESS_LANES - 1]);
+  return emit_select(translator, same, by_offset,
+                     ir_bool(translator->module, instruction->detail == IR_ICMP_NE));
+}
+
 IrValue pack_handle(Translator *translator, Address handle) {
   IrValue lanes[ADDRESS_LANES];
   ObjectList objects = lower_members(translator->lowering, &handle.objects);

@@ -47,7 +47,7 @@ void translate_arithmetic(Translator *translator, IrValue *results) {
   IrType from = ir_scalar_type(module, old_type(translator, operands[0])),
          to = ir_scalar_type(module, instruction->type);
   if (ir_type_kind(module, from) == IR_TYPE_POINTER) {
-    lower_fail(translator->lowering, "DXIL cannot compare pointers or use them as numbers");
+    results[0] = compare_addresses(translator);
     return;
   }
   Lanes lanes[3] = {{0}};

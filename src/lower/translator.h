@@ -143,6 +143,9 @@ Address address_of(Translator *translator, IrValue old);
 // Of the current instruction, whose result is a pointer or a handle, and which is no phi, load or plain call.
 Address translate_address(Translator *translator);
 
+// For the current instruction, whose first operand is a pointer: its result, if it is a comparison.
+IrValue compare_addresses(Translator *translator);
+
 Offset offset_add(Translator *translator, Offset offset, IrValue index, uint32_t scale);
 
 static inline Offset offset_plus(Offset offset, uint32_t bytes) {
