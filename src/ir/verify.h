@@ -12,8 +12,8 @@ typedef struct IrFault {
   const char *text;           // lives as long as the context
   const IrFunction *function; // or NULL
   IrValue instruction;        // in that function, or 0
-  // All else is sound, and only the links between debug nodes are wrong. DXC itself writes such modules into
-  // ILDB, which it does not validate.
+  // All else is sound, and only the links between debug nodes are wrong. That is no reason to refuse a
+  // listing, since DXC does not verify what it writes into ILDB.
   bool harmless;
 } IrFault;
 

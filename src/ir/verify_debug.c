@@ -280,25 +280,34 @@ bool verify_debug_call(Verifier *verifier, IrValue call) {
                                              VECTOR_PUSH(verifier->context, &verifier->pieces, expression));
 }
 
+static bool describes(const IrModule *module, IrMetadata subprogram, const IrFunction *function) {
+  uint32_t name = has_text(module, subprogram, IR_DI_SUBPROGRAM_LINKAGE_NAME) ? IR_DI_SUBPROGRAM_LINKAGE_NAME
+                                                                              : IR_DI_SUBPROGRAM_NAME;
+  return ir_md_as_value(module, ir_md_operand(module, subprogram, IR_DI_SUBPROGRAM_FUNCTION)) ==
+             function->symbol.value ||
+         string_equal(ir_md_as_string(module, ir_md_operand(module, subprogram, name)),
+                      function->symbol.name);
+}
+
+// LLVM 3.7 objects to a foreign subprogram only if the first location in it lies in a lexical block.
 static bool verify_locations_belong(Verifier *verifier, const IrFunction *function) {
   const IrModule *module = verifier->module;
-  IrMetadata approved = 0;
-  for (IrValue value = 1; value < function->body.locations.count; value++) {
+  NumberMap seen = {0};
+  bool valid = true;
+  for (IrValue value = 1; valid && value < function->body.locations.count; value++) {
     IrMetadata outermost = end_of_chain(verifier, function->body.locations.items[value]);
-    IrMetadata owner = subprogram_of(verifier, ir_md_operand(module, outermost, IR_DI_LOCATION_SCOPE));
-    if (!outermost || (owner && owner == approved))
+    IrMetadata scope = ir_md_operand(module, outermost, IR_DI_LOCATION_SCOPE),
+               owner = subprogram_of(verifier, scope);
+    if (!outermost || number_map_get(&seen, owner))
       continue;
-    uint32_t name = has_text(module, owner, IR_DI_SUBPROGRAM_LINKAGE_NAME) ? IR_DI_SUBPROGRAM_LINKAGE_NAME
-                                                                           : IR_DI_SUBPROGRAM_NAME;
-    if (ir_md_as_value(module, ir_md_operand(module, owner, IR_DI_SUBPROGRAM_FUNCTION)) !=
-            function->symbol.value &&
-        !string_equal(ir_md_as_string(module, ir_md_operand(module, owner, name)), function->symbol.name)) {
+    valid = number_map_set(verifier->context, &seen, owner, true);
+    if (scope != owner && !describes(module, owner, function)) {
       *verifier->fault = (IrFault){NULL, function, value};
-      return verify_fault(verifier, "the !dbg location lies in the subprogram of another function");
+      valid = verify_fault(verifier, "the !dbg location lies in the subprogram of another function");
     }
-    approved = owner;
   }
-  return true;
+  number_map_free(verifier->context, &seen);
+  return valid;
 }
 
 static bool verify_piece(Verifier *verifier, const StringMap *types, IrMetadata variable,
