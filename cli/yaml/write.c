@@ -15,33 +15,43 @@ static bool emit_scalar(yaml_emitter_t *emitter, const char *text, size_t size, 
          yaml_emitter_emit(emitter, &event);
 }
 
-static bool emit_bytes(yaml_emitter_t *emitter, const dxk_node *node) {
-  bool is_block = node->size > BYTES_PER_LINE;
-  char *text = malloc((size_t)node->size * 2 + node->size / BYTES_PER_LINE + 2), *end = text;
-  if (!text)
-    return false;
-  for (size_t index = 0; index < node->size; index++) {
-    *end++ = "0123456789ABCDEF"[node->bytes[index] >> 4];
-    *end++ = "0123456789ABCDEF"[node->bytes[index] & 15];
-    if (is_block && ((index + 1) % BYTES_PER_LINE == 0 || index + 1 == node->size))
+static char *write_hex(char *text, uint8_t byte) {
+  *text++ = "0123456789ABCDEF"[byte >> 4];
+  *text++ = "0123456789ABCDEF"[byte & 15];
+  return text;
+}
+
+static bool emit_hex(yaml_emitter_t *emitter, const uint8_t *bytes, size_t size) {
+  bool is_block = size > BYTES_PER_LINE;
+  char *text = malloc(size * 2 + size / BYTES_PER_LINE + 1), *end = text;
+  for (size_t line = 0; text && line < size; line += BYTES_PER_LINE) {
+    for (size_t at = line; at < size && at < line + BYTES_PER_LINE; at++)
+      end = write_hex(end, bytes[at]);
+    if (is_block)
       *end++ = '\n';
   }
-  *end = '\0';
-  bool fine = emit_scalar(emitter, text, (size_t)(end - text),
-                          is_block ? YAML_LITERAL_SCALAR_STYLE : YAML_SINGLE_QUOTED_SCALAR_STYLE);
+  bool fine = text && emit_scalar(emitter, text, (size_t)(end - text),
+                                  is_block ? YAML_LITERAL_SCALAR_STYLE : YAML_SINGLE_QUOTED_SCALAR_STYLE);
   free(text);
   return fine;
 }
 
+static bool emit_byte(yaml_emitter_t *emitter, uint8_t byte) {
+  char text[4] = {'0', 'x'};
+  write_hex(text + 2, byte);
+  return emit_scalar(emitter, text, sizeof text, YAML_PLAIN_SCALAR_STYLE);
+}
+
 static bool emit_node(yaml_emitter_t *emitter, const dxk_node *node, const char *tag) {
   if (node->kind == DXK_NODE_BYTES)
-    return emit_bytes(emitter, node);
-  if (node->kind < DXK_NODE_LIST)
+    return emit_hex(emitter, node->bytes, node->size);
+  if (node->kind <= DXK_NODE_TEXT)
     return emit_scalar(emitter, node->text, node->size,
                        node->kind == DXK_NODE_WORD ? YAML_PLAIN_SCALAR_STYLE
                                                    : YAML_SINGLE_QUOTED_SCALAR_STYLE);
   yaml_event_t event;
-  bool is_map = node->kind == DXK_NODE_MAP, is_flow = node->size && node->items[0].kind == DXK_NODE_WORD;
+  bool is_map = node->kind == DXK_NODE_MAP, has_bytes = node->kind == DXK_NODE_BYTE_LIST;
+  bool is_flow = has_bytes || (node->size && node->items[0].kind == DXK_NODE_WORD);
   bool fine = is_map ? yaml_mapping_start_event_initialize(&event, NULL, (const yaml_char_t *)tag, !tag,
                                                            YAML_BLOCK_MAPPING_STYLE)
                      : yaml_sequence_start_event_initialize(&event, NULL, (const yaml_char_t *)tag, !tag,
@@ -49,7 +59,7 @@ static bool emit_node(yaml_emitter_t *emitter, const dxk_node *node, const char 
                                                                     : YAML_BLOCK_SEQUENCE_STYLE);
   fine = fine && yaml_emitter_emit(emitter, &event);
   for (size_t index = 0; fine && index < (size_t)node->size * (is_map ? 2 : 1); index++)
-    fine = emit_node(emitter, &node->items[index], NULL);
+    fine = has_bytes ? emit_byte(emitter, node->bytes[index]) : emit_node(emitter, &node->items[index], NULL);
   return fine &&
          (is_map ? yaml_mapping_end_event_initialize(&event) : yaml_sequence_end_event_initialize(&event)) &&
          yaml_emitter_emit(emitter, &event);

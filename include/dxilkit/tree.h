@@ -9,9 +9,10 @@ extern "C" {
 #endif
 
 typedef enum dxk_node_kind {
-  DXK_NODE_WORD,  // a number, boolean or name as text; in YAML, a scalar without quotes
-  DXK_NODE_TEXT,  // UTF-8 that must stay a string
-  DXK_NODE_BYTES, // raw bytes; where a tree is read, hex digits as text do as well
+  DXK_NODE_WORD,      // a number, boolean or name as text; in YAML, a scalar without quotes
+  DXK_NODE_TEXT,      // UTF-8 that must stay a string
+  DXK_NODE_BYTES,     // raw bytes; where a tree is read, hex digits as text do as well
+  DXK_NODE_BYTE_LIST, // the same, but YAML shows a list of numbers
   DXK_NODE_LIST,
   DXK_NODE_MAP
 } dxk_node_kind;

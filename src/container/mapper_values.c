@@ -213,24 +213,6 @@ static bool read_hex(Mapper *mapper, const char *key, Bytes *bytes) {
   return data != NULL;
 }
 
-#define HEX_ROW(high)                                                                                        \
-  high "0", high "1", high "2", high "3", high "4", high "5", high "6", high "7", high "8", high "9",        \
-      high "A", high "B", high "C", high "D", high "E", high "F"
-
-// Lists of bytes are long, so their nodes are made in one step and share their text.
-static bool put_byte_list(Mapper *mapper, const char *key, Bytes bytes) {
-  // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): each word is a prefix joined to a digit.
-  static const char words[256][5] = {HEX_ROW("0x"),  HEX_ROW("0x1"), HEX_ROW("0x2"), HEX_ROW("0x3"),
-                                     HEX_ROW("0x4"), HEX_ROW("0x5"), HEX_ROW("0x6"), HEX_ROW("0x7"),
-                                     HEX_ROW("0x8"), HEX_ROW("0x9"), HEX_ROW("0xA"), HEX_ROW("0xB"),
-                                     HEX_ROW("0xC"), HEX_ROW("0xD"), HEX_ROW("0xE"), HEX_ROW("0xF")};
-  dxk_node *items = arena_allocate(mapper->arena, bytes.size, sizeof *items);
-  for (size_t at = 0; items && at < bytes.size; at++)
-    items[at] = (dxk_node){.size = bytes.data[at] < 16 ? 3 : 4, .text = words[bytes.data[at]]};
-  mapper_put(mapper, key, (dxk_node){.kind = DXK_NODE_LIST, .size = (uint32_t)bytes.size, .items = items});
-  return true;
-}
-
 // Reads a list of numbers that are `width` bytes wide.
 static bool read_list(Mapper *mapper, const char *key, Use use, Bytes *bytes, size_t width) {
   uint8_t *data = NULL;
@@ -248,27 +230,27 @@ static bool read_list(Mapper *mapper, const char *key, Use use, Bytes *bytes, si
 }
 
 bool map_bytes(Mapper *mapper, const char *key, Use use, Bytes *bytes, bool as_list) {
-  if (!mapper->reading && use != UNWRITTEN && !as_list)
-    mapper_put(mapper, key,
-               (dxk_node){.kind = DXK_NODE_BYTES, .size = (uint32_t)bytes->size, .bytes = bytes->data});
+  dxk_node_kind kind = as_list ? DXK_NODE_BYTE_LIST : DXK_NODE_BYTES;
+  if (!mapper->reading && use != UNWRITTEN)
+    mapper_put(mapper, key, (dxk_node){.kind = kind, .size = (uint32_t)bytes->size, .bytes = bytes->data});
   if (!mapper->reading)
-    return use != UNWRITTEN && (!as_list || put_byte_list(mapper, key, *bytes));
+    return use != UNWRITTEN;
   const dxk_node *node = mapper_peek(mapper, key);
   if (!node || node->kind == DXK_NODE_LIST)
     return read_list(mapper, key, use, bytes, 1);
   mapper_take(mapper, key, use);
   if (node->kind == DXK_NODE_MAP)
     return mapper_expected(mapper, key, "hex digits or a list of bytes");
-  if (node->kind != DXK_NODE_BYTES)
+  if (node->kind <= DXK_NODE_TEXT)
     return read_hex(mapper, key, bytes);
   *bytes = (Bytes){node->bytes, node->size};
   return true;
 }
 
 bool map_digest(Mapper *mapper, const char *key, uint8_t digest[MD5_SIZE]) {
-  Bytes bytes = {digest, MD5_SIZE};
+  Bytes bytes = {mapper->reading ? digest : arena_copy(mapper->arena, digest, 1, MD5_SIZE), MD5_SIZE};
   const dxk_node *node = mapper_peek(mapper, key);
-  if (!map_bytes(mapper, key, OPTIONAL, &bytes, true) || !bytes.size)
+  if (!bytes.data || !map_bytes(mapper, key, OPTIONAL, &bytes, true) || !bytes.size)
     return false;
   if (bytes.size != MD5_SIZE)
     return mapper_fail(mapper, node, "%s must have %d bytes or none, not %u", key, MD5_SIZE,
@@ -349,14 +331,13 @@ static bool map_enumerator(Mapper *mapper, const Field *field, Use use, uint32_t
               : map_number(mapper, field->name, use, value, UINT32_MAX);
 }
 
-// Only the flags that are set are written, except that LLVM demands all those in a map of their own.
+// Only the flags that are set are written.
 static void map_flags(Mapper *mapper, const Field *field, uint32_t *flags) {
   uint32_t unnamed = *flags;
-  bool has_one_flag = *field->name && !field->name_of(1);
-  for (uint32_t bit = 0; bit < field->width; bit++) {
+  for (uint32_t bit = 0; bit < (mapper->reading ? field->width : bit_length(*flags)); bit++) {
     const char *name = field->name_of(bit);
     bool is_set = *flags >> bit & 1;
-    if (name && map_bool(mapper, name, only_if(is_set || has_one_flag), &is_set))
+    if (name && map_bool(mapper, name, only_if(is_set), &is_set))
       *flags = (*flags & ~(1U << bit)) | (uint32_t)is_set << bit;
     unnamed &= ~(name ? 1U << bit : 0);
   }

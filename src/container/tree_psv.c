@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { LLVM_LATEST_VERSION = 3, LONGEST_RECORD = UINT16_MAX };
+enum { LLVM_LATEST_VERSION = 3, RESOURCE_FLAGS_OFFSET = 20, LONGEST_RECORD = UINT16_MAX };
 
 typedef struct PsvMapping {
   Mapper *mapper;
@@ -77,7 +77,15 @@ static void map_resources(Mapper *mapper, Psv *psv) {
                 psv->resource_size, smallest);
   for (uint32_t index = 0; index < psv->resource_count && map_open(mapper, NULL, REQUIRED); index++) {
     PsvResource *resource = &psv->resources[index];
-    map_record(mapper, (Shape){PSV_RESOURCE_FIELDS, psv->resource_size, 0}, resource, "Type");
+    map_record(mapper, (Shape){PSV_RESOURCE_FIELDS, MINIMUM(psv->resource_size, RESOURCE_FLAGS_OFFSET), 0},
+               resource, "Type");
+    // LLVM demands the flag even when it is false.
+    bool is_atomic = resource->flags & PSV_USED_BY_ATOMIC64;
+    if (psv->resource_size >= RESOURCE_FLAGS_OFFSET + 4 && map_open(mapper, "Flags", OPTIONAL)) {
+      map_bool(mapper, "UsedByAtomic64", OPTIONAL, &is_atomic);
+      resource->flags = is_atomic ? PSV_USED_BY_ATOMIC64 : 0;
+      map_close(mapper);
+    }
     if (mapper->reading && !mapper_peek(mapper, "UpperBound"))
       resource->upper_bound = resource->lower_bound;
     map_close(mapper);

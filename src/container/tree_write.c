@@ -95,25 +95,20 @@ static void plan_for_llvm(Context *context, PartMapping mapping, Plan *plan) {
   const PartKind *kind = tree_part_kind(mapping.part.name);
   Bytes data = mapping.part.data;
   plan->detail = DETAIL_LLVM;
-  // Bitcode is only copied, so the costly list of its bytes is not rehearsed.
-  Detail trial = mapping.part.name == PART_DXIL ? DETAIL_CONTENT : DETAIL_LLVM;
-  plan->has_fields = kind && kind->known_to_llvm && rehearse(context, mapping, trial, &plan->content);
+
+  plan->has_fields = kind && kind->known_to_llvm && rehearse(context, mapping, DETAIL_LLVM, &plan->content);
   Bytes content = buffer_as_bytes(&plan->content);
   plan->size = (uint32_t)MAXIMUM(data.size, align_up(content.size, content.size > data.size ? 4 : 1));
   // yaml2obj writes no zeros for a part that it knows but gets no fields for.
   if (kind && kind->known_to_llvm && !plan->has_fields)
     plan->size = kind->schema == tree_signature ? SIGNATURE_HEADER_SIZE : 0;
-  Program program;
-  Problem problem;
-  bool is_moved = mapping.part.name == PART_DXIL &&
-                  program_decode(context, &mapping.part, &program, &problem) &&
-                  program.bitcode.data != data.data + PROGRAM_HEADER_SIZE;
+
   if (kind && kind->known_to_llvm && !plan->has_fields)
     report_loss(context, kind->name, "left out the whole content, which does not decode");
   else if (!plan->has_fields && !is_zero(data))
     report_loss(context, mapping.part.name,
                 "left out the whole content, for which LLVM's schema has no place; it becomes zeros");
-  else if (!count_unknown(content, data) && !is_moved)
+  else if (!count_unknown(content, data))
     return;
   else if (kind && kind->has_strings && tree_same_content(context, kind->name, content, data))
     report_loss(context, kind->name, "left out the layout of strings and padding; LLVM uses its own");
