@@ -9,15 +9,6 @@ const char *rule_name(Rule rule) {
   return names[rule];
 }
 
-const char *rule_description(Rule rule) {
-  static const char *const descriptions[] = {
-#define RULE(identifier, name, description) description,
-#include "spec/rules.def"
-#undef RULE
-  };
-  return descriptions[rule];
-}
-
 static bool spells(String text, const char *name) {
   size_t position = 0;
   for (; *name; name++) {

@@ -70,7 +70,7 @@ static bool is_item(String rest) {
 }
 
 void validate_data_layout(Validator *validator, String layout) {
-  if (string_is(layout, IR_MIN_PRECISION_LAYOUT) || string_is(layout, IR_NATIVE_LAYOUT))
+  if (is_dxil_layout(layout))
     return;
   for (String rest = layout, item; rest.size;)
     if (!take(&rest, '-', &item) || !is_item(item)) {

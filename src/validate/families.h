@@ -2,11 +2,16 @@
 #ifndef DXK_VALIDATE_FAMILIES_H
 #define DXK_VALIDATE_FAMILIES_H
 
-#include "container/fields.h"
+#include "container/psv.h"
 #include "validate/validator.h"
 
 // Versions, the target and named metadata.
 void validate_metadata(Validator *validator);
+
+static inline bool is_dxil_layout(String layout) {
+  return string_equal(layout, STRING(IR_MIN_PRECISION_LAYOUT)) ||
+         string_equal(layout, STRING(IR_NATIVE_LAYOUT));
+}
 
 void validate_data_layout(Validator *validator, String layout);
 
@@ -32,10 +37,12 @@ void validate_view_id(Validator *validator);
 
 // Which parts the container has, and each derived part against the module.
 void validate_parts(Validator *validator, const Container *container);
-void validate_psv(Validator *validator, const Part *part);
 
-// RTS0 against the bindings in PSV0 of a shader of `stage`, or alone if `psv` is NULL.
-void validate_root_signature(Validator *validator, const Part *part, const Part *psv, uint32_t stage);
+// Leaves in `derived` what the part should say.
+void validate_psv(Validator *validator, const Part *part, Psv *derived);
+
+// RTS0 against the bindings of a shader of `stage`, or alone if `psv` is NULL.
+void validate_root_signature(Validator *validator, const Part *part, const Psv *psv, uint32_t stage);
 
 // These report what a part's comparison or decoder found.
 COLD void report_differences(Validator *validator, Rule rule, uint32_t part, const Differences *differences);

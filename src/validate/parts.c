@@ -95,11 +95,10 @@ static void check_runtime_data(Validator *validator, const Part *part) {
   buffer_free(&expected);
 }
 
-void validate_root_signature(Validator *validator, const Part *part, const Part *psv_part, uint32_t stage) {
+void validate_root_signature(Validator *validator, const Part *part, const Psv *psv, uint32_t stage) {
   Context *context = validator->context;
   Rule rule = RULE_CONTAINER_ROOT_SIGNATURE_INCOMPATIBLE;
   RootSignature signature;
-  Psv psv;
   Problem problem = {0};
   bool passed = false;
   uint32_t errors = context->error_count;
@@ -108,12 +107,11 @@ void validate_root_signature(Validator *validator, const Part *part, const Part 
   else if (signature.version > ROOT_VERSION_1_1 && !validator->options.allow_root_signature_1_2)
     finding_in(validator, rule, place_of_part(validator, part->name),
                "a signed container takes root signature version 1.0 or 1.1, not 1.2");
-  else if (!psv_part)
+  else if (!psv)
     passed = root_signature_check(context, &signature, rule_name(rule));
-  else if (!psv_decode(context, psv_part->data, stage, &psv, &problem))
-    report_problem(validator, rule, psv_part->name, &problem);
+
   else
-    passed = root_signature_check_shader(context, &signature, stage, &psv, rule_name(rule));
+    passed = root_signature_check_shader(context, &signature, stage, psv, rule_name(rule));
   if (!passed && context->error_count == errors)
     finding_in(validator, rule, place_of_part(validator, part->name),
                "the root signature could not be checked");
@@ -130,7 +128,7 @@ static const struct KnownPart {
     {PART_ISG1, REQUIRED, FORBIDDEN, check_signature},
     {PART_OSG1, REQUIRED, FORBIDDEN, check_signature},
     {PART_PSG1, ALLOWED, FORBIDDEN, check_signature},
-    {PART_PSV0, REQUIRED, FORBIDDEN, validate_psv},
+    {PART_PSV0, REQUIRED, FORBIDDEN, NULL},
     {PART_RTS0, ALLOWED, FORBIDDEN, NULL},
     {PART_RDAT, FORBIDDEN, REQUIRED, check_runtime_data},
     {PART_VERS, FORBIDDEN, ALLOWED, check_compiler_version},
@@ -178,6 +176,10 @@ void validate_parts(Validator *validator, const Container *container) {
       finding(validator, RULE_CONTAINER_PART_MISSING, "the container has no %s part, which this %s needs",
               part_name(known_parts[row].name).text, owner);
   const Part *signature = container_find(container, PART_RTS0), *psv = container_find(container, PART_PSV0);
-  if (signature && psv && !model_is_library(model))
-    validate_root_signature(validator, signature, psv, model->stage);
+  Psv derived;
+  if (!psv || model_is_library(model))
+    return;
+  validate_psv(validator, psv, &derived);
+  if (signature && context_ok(validator->context))
+    validate_root_signature(validator, signature, &derived, model->stage);
 }

@@ -164,14 +164,16 @@ static void check_content(Validator *validator, Bytes derived, Bytes stored) {
   }
 }
 
-void validate_psv(Validator *validator, const Part *part) {
+void validate_psv(Validator *validator, const Part *part, Psv *derived) {
   Model model = *validator->model;
   Buffer expected = {.context = validator->context};
   // Compilers that state validator 1.10 have shipped both version 3 and version 4.
   if (package_psv_version(&model) == 4 && words_at(part->data, 0) == psv_begin(3, model.stage).info_size)
     model.validator_version = VERSION(1, 9);
   check_expressible(validator, package_psv_version(&model));
-  if (package_psv(&model, &expected) && !bytes_equal(buffer_as_bytes(&expected), part->data))
+  if (package_describe_psv(&model, derived) && psv_lay_out(validator->context, derived))
+    psv_encode(derived, &expected);
+  if (context_ok(validator->context) && !bytes_equal(buffer_as_bytes(&expected), part->data))
     check_content(validator, buffer_as_bytes(&expected), part->data);
   buffer_free(&expected);
 }

@@ -28,6 +28,13 @@ static void check_kind(Validator *validator, const ModelResource *resource) {
             resource_kind_name(kind), (unsigned)resource->sample_count);
 }
 
+// Up to four components of up to 32 bits, which spares most shaders the reading of their data layout.
+static bool surely_fits(const Validator *validator, IrType element) {
+  uint32_t bits = ir_bit_width(validator->module, ir_scalar_type(validator->module, element));
+  return bits && bits <= 32 && ir_lane_count(validator->module, element) <= 4 &&
+         is_dxil_layout(validator->module->data_layout);
+}
+
 static void check_element(Validator *validator, const ModelResource *resource) {
   uint32_t type = resource->component_type;
   bool storable = (type >= COMPONENT_I16 && type <= COMPONENT_F64) || type == COMPONENT_SNORM_F32 ||
@@ -47,10 +54,11 @@ static void check_element(Validator *validator, const ModelResource *resource) {
   if (!resource_is_typed(resource->kind))
     return;
   IrType element = ir_member_type(validator->module, model_resource_struct(validator->module, resource), 0);
-  if (!element)
+  if (!element || ir_type_kind(validator->module, resource->type) != IR_TYPE_POINTER)
     FINDING(META_TEXTURE_TYPE, "its type, %s, should point to a struct whose first member is the element",
             ir_type_text(validator->module, resource->type));
-  else if ((uint32_t)validator_size_of(validator, element) > LARGEST_TYPED_ELEMENT)
+  else if (!surely_fits(validator, element) &&
+           (uint32_t)validator_size_of(validator, element) > LARGEST_TYPED_ELEMENT)
     FINDING(META_TEXTURE_TYPE, "its element, %s, takes more than %d bytes",
             ir_type_text(validator->module, element), LARGEST_TYPED_ELEMENT);
 }
@@ -81,7 +89,8 @@ static void check_view(Validator *validator, const ModelResource *resource) {
 
 static void check_cbuffer(Validator *validator, const ModelResource *resource) {
   const IrModule *module = validator->module;
-  IrType type = ir_type(module, resource->type)->element;
+  IrType type =
+      ir_type_kind(module, resource->type) == IR_TYPE_POINTER ? ir_type(module, resource->type)->element : 0;
   bool is_array = ir_type_kind(module, type) == IR_TYPE_ARRAY;
   if (is_array)
     type = ir_type(module, type)->element;
@@ -99,10 +108,7 @@ static void check_resource(Validator *validator, const ModelResource *resource, 
   if (resource->id != position)
     FINDING(META_DENSE_RES_IDS, "it stands at position %u of its list, so that must be its id",
             (unsigned)position);
-  if (ir_type_kind(validator->module, resource->type) != IR_TYPE_POINTER)
-    FINDING(META_WELL_FORMED, "its symbol must be a pointer, not %s",
-            ir_type_text(validator->module, resource->type));
-  else if (resource->resource_class == CLASS_CBUFFER)
+  if (resource->resource_class == CLASS_CBUFFER)
     check_cbuffer(validator, resource);
   else if (resource->resource_class != CLASS_SAMPLER)
     check_view(validator, resource);

@@ -113,13 +113,16 @@ static bool check_root_signature_only(Validator *validator, const Container *con
   const Part *signature = container_find(container, PART_RTS0), *psv = container_find(container, PART_PSV0);
   const Part *code = container_find(container, PART_DXIL);
   Program program = {0};
-  Problem problem;
+  Psv bindings;
+  Problem problem = {0};
   bool has_program = code && program_decode(validator->context, code, &program, &problem);
   if (!signature || (has_program && !psv))
     finding(validator, RULE_CONTAINER_PART_MISSING, "the container has no %s part",
             signature ? "PSV0" : "RTS0");
+  else if (has_program && !psv_decode(validator->context, psv->data, program.kind, &bindings, &problem))
+    report_problem(validator, RULE_CONTAINER_CONTENT_INVALID, PART_PSV0, &problem);
   else
-    validate_root_signature(validator, signature, has_program ? psv : NULL, program.kind);
+    validate_root_signature(validator, signature, has_program ? &bindings : NULL, program.kind);
   return true;
 }
 
