@@ -22,7 +22,7 @@ __DXK_BINARY(and, truth, __builtin_hlsl_and(x, y))
 __DXK_BINARY(or, truth, __builtin_hlsl_or(x, y))
 // clang-format on
 
-template <typename C, typename A, typename B,
+template <typename C, typename A, typename B, typename = __dxk::unless_matrix<C>,
           typename T = __dxk::like<__dxk::common<C, A, B>, __dxk::scalar<__dxk::common<A, B> > > >
 T select(C condition, A a, B b) {
   return __builtin_hlsl_select((__dxk::truth<T>)condition, (T)a, (T)b);
@@ -64,7 +64,7 @@ int4 unpack(int mode, uint) __DXK_OP(Unpack4x8, int);
 uint pack(int mode, int, int, int, int) __DXK_OP(Pack4x8, int);
 } // namespace __dxk
 
-template <typename A, typename B, typename T = __dxk::common<A, B> >
+template <typename A, typename B, typename = __dxk::unless_matrix<A>, typename T = __dxk::common<A, B> >
 __dxk::like<T, double> asdouble(A low, B high) {
   return __builtin_hlsl_asdouble((__dxk::like<T, uint>)low, (__dxk::like<T, uint>)high);
 }

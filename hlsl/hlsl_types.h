@@ -58,11 +58,13 @@ __DXK_16_BIT(__DXK_SHAPES(int16_t) __DXK_SHAPES(uint16_t) __DXK_SHAPES(float16_t
   template <typename T> struct shape {
     typedef T scalar;
     template <typename U> using of = U;
+    typedef void is_scalar, is_no_matrix;
   };
 
   template <typename T, int N> struct shape<vector<T, N> > {
     typedef T scalar;
     template <typename U> using of = vector<U, N>;
+    typedef void is_no_matrix;
   };
 
   template <typename T, int R, int C> struct shape<matrix<T, R, C> > {
@@ -71,6 +73,10 @@ __DXK_16_BIT(__DXK_SHAPES(int16_t) __DXK_SHAPES(uint16_t) __DXK_SHAPES(float16_t
   };
 
   template <typename T> using scalar = typename shape<T>::scalar;
+
+  // As a template's default argument, these keep it out of the way of the overloads for other shapes.
+  template <typename T> using if_scalar = typename shape<T>::is_scalar;
+  template <typename T> using unless_matrix = typename shape<T>::is_no_matrix;
 
   // The shape of T with elements of type U.
   template <typename T, typename U> using like = typename shape<T>::template of<U>;
@@ -134,13 +140,16 @@ __DXK_16_BIT(__DXK_SHAPES(int16_t) __DXK_SHAPES(uint16_t) __DXK_SHAPES(float16_t
   } \
   __DXK_OVER_MATRICES(name)
 #define __DXK_BINARY(name, kind, ...) \
-  template <typename A, typename B, typename T = __dxk::kind<__dxk::common<A, B> > > T name(A a, B b) { \
+  template <typename A, typename B, typename = __dxk::unless_matrix<A>, \
+            typename T = __dxk::kind<__dxk::common<A, B> > > \
+  T name(A a, B b) { \
     T x = (T)a, y = (T)b; \
     return __VA_ARGS__; \
   } \
   __DXK_OVER_MATRICES(name)
 #define __DXK_TERNARY(name, kind, ...) \
-  template <typename A, typename B, typename C, typename T = __dxk::kind<__dxk::common<A, B, C> > > \
+  template <typename A, typename B, typename C, typename = __dxk::unless_matrix<A>, \
+            typename T = __dxk::kind<__dxk::common<A, B, C> > > \
   T name(A a, B b, C c) { \
     T x = (T)a, y = (T)b, z = (T)c; \
     return __VA_ARGS__; \

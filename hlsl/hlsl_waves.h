@@ -55,13 +55,14 @@ __DXK_WAVE(QuadReadAcrossY, T, read_across((__dxk::number<T>)x, 1))
 __DXK_WAVE(QuadReadAcrossDiagonal, T, read_across((__dxk::number<T>)x, 2))
 
 #define __DXK_FROM_LANE(name, op) \
-  template <typename T, typename L> T name(T x, L lane) { return __dxk::op(x, (uint)lane); } \
+  template <typename T, typename L, typename = __dxk::if_scalar<T> > \
+  T name(T x, L lane) { return __dxk::op(x, (uint)lane); } \
   __DXK_OVER_SHAPES(name)
 __DXK_FROM_LANE(WaveReadLaneAt, read_lane)
 __DXK_FROM_LANE(QuadReadLaneAt, read_quad_lane)
 
 #define __DXK_PARTITIONED(name, kind) \
-  template <typename T, typename M> T name(T x, M lanes) { \
+  template <typename T, typename M, typename = __dxk::if_scalar<T> > T name(T x, M lanes) { \
     uint4 mask = (uint4)lanes; \
     return __dxk::scan_partitions(x, mask.x, mask.y, mask.z, mask.w, kind, __is_unsigned(T)); \
   } \
