@@ -179,8 +179,10 @@ static void compare(const Job *job, Bytes original, uint64_t seed) {
 }
 
 static int work(const Job *job) {
+#ifndef __SANITIZE_ADDRESS__ // which reserves terabytes
   // DXC believes the counts in damaged bitcode, and would take all of the machine's memory.
   setrlimit(RLIMIT_DATA, &(struct rlimit){MOST_MEMORY, MOST_MEMORY});
+#endif
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   while (job->progress->next < job->total) {
     long index = job->progress->next / job->count;

@@ -66,6 +66,33 @@ static void each_case_gets_its_findings(void **state) {
   assert_int_equal(failures, 0);
 }
 
+static const char *read_text(Context *context, const char *path) {
+  return arena_string(&context->arena, bytes_as_string(test_read_file(context, path))).data;
+}
+
+static void each_rule_is_tested_or_listed_as_unable_to_fire(void **state) {
+  Context *context = *state;
+  RuleCases cases = read_cases(context);
+  bool has_case[RULE_COUNT + 1] = {0};
+  for (uint32_t index = 0; index < cases.count; index++)
+    for (const char *words = cases.items[index].words; *words;)
+      has_case[rule_find(take_word(&words))] = true;
+  const char *container_tests = read_text(context, "unit/validate.c");
+  const char *listed = strstr(read_text(context, "../docs/validation.md"), "## Rules that cannot fire");
+  assert_non_null(listed);
+  unsigned failures = 0;
+  for (unsigned rule = 0; rule < RULE_COUNT; rule++) {
+    const char *name = rule_name((Rule)rule);
+    bool tested =
+        has_case[rule] || strstr(container_tests, arena_format(&context->arena, "\"%s\"", name).data);
+    if (tested == (strstr(listed, arena_format(&context->arena, "`%s`", name).data) != NULL)) {
+      print_error("%s %s\n", name, tested ? "fires, but the docs say that it cannot" : "has no test");
+      failures++;
+    }
+  }
+  assert_int_equal(failures, 0);
+}
+
 static void each_rule_is_found_by_its_name(void **state) {
   (void)state;
   for (unsigned rule = 0; rule < RULE_COUNT; rule++) {
@@ -78,6 +105,7 @@ static void each_rule_is_found_by_its_name(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(each_case_gets_its_findings),
+                                     CONTEXT_TEST(each_rule_is_tested_or_listed_as_unable_to_fire),
                                      cmocka_unit_test(each_rule_is_found_by_its_name)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
