@@ -2,38 +2,21 @@
 #include "cli.h"
 #include "dxilkit/assemble.h"
 
-#include <string.h>
-
-static int assemble(const char *path, const char *output, const dxk_assemble_options *options) {
-  dxk_bytes text;
-  int status = cli_read(path, &text);
-  if (status != EXIT_OK)
-    return status;
-  dxk_result result = dxk_assemble(text, options);
-  cli_release(&text);
-  return cli_finish(path, &result, output);
-}
-
 static int run(const Arguments *arguments) {
   const char *path = arguments->operands[0];
   const char *output = cli_value(arguments, "output");
-  const char *original = cli_value(arguments, "like");
-  dxk_assemble_options options = {.no_validate = cli_switch(arguments, "no-validate")};
   if (!output)
     return cli_error("asm needs -o FILE (or -o - for standard output)");
-  if (!original)
-    return assemble(path, output, &options);
-  if (strcmp(path, "-") == 0 && strcmp(original, "-") == 0)
-    return cli_error("the text and the original cannot both be standard input");
-  int status = cli_read(original, &options.like);
-  if (status != EXIT_OK)
-    return status;
-  if (options.like.size) {
-    status = assemble(path, output, &options);
-  } else {
-    cli_error("%s: the original is empty", original);
-    status = EXIT_BAD_INPUT;
+  dxk_assemble_options options = {.no_validate = cli_switch(arguments, "no-validate")};
+  dxk_bytes text = {0};
+  int status = cli_read_original(arguments, &options.like);
+  if (status == EXIT_OK)
+    status = cli_read(path, &text);
+  if (status == EXIT_OK) {
+    dxk_result result = dxk_assemble(text, &options);
+    status = cli_finish(path, &result, output);
   }
+  cli_release(&text);
   cli_release(&options.like);
   return status;
 }

@@ -3,7 +3,10 @@
 #include "model/op_calls.h"
 
 // What the type of a result or an operand implies.
-enum { USES_DOUBLE = 1, USES_INT64 = 2, USES_16_BITS = 4, USES_GROUP_SHARED = 8 };
+enum { USES_DOUBLE = 1, USES_INT64 = 2, USES_16_BITS = 4, USES_GROUP_SHARED = 8, IS_OP = 16 };
+
+// An op is settled once further calls of it can add nothing.
+enum { OP_UNSEEN, OP_SEEN, OP_SETTLED };
 
 typedef struct Call {
   uint32_t caller, callee;
@@ -16,8 +19,7 @@ typedef struct Analyser {
   Version validator; // the newest in place of 0.0
   FunctionNeeds *functions;
   uint8_t *type_uses;     // by type: USES_*
-  uint8_t *constant_uses; // by constant: those of its type
-  bool *is_op;            // by function
+  uint8_t *callee_uses;   // by function: for an op, IS_OP and those of its parameters and result
   VECTOR(Call) calls;     // between functions that have bodies
   NumberMap uav_symbols;  // from a global to its UAV's position, plus one; filled on demand
   NumberMap uav_bindings; // likewise from a space and a lower bound
@@ -25,6 +27,7 @@ typedef struct Analyser {
   // The function being scanned.
   const IrBody *body;
   FunctionNeeds *needs;
+  uint8_t op_states[OP_COUNT];
   bool uses_uav, clamps_level, uses_msaa_uav;
   IrValue *origins; // by instruction: what a chain of phis and selects starts with; made on demand
 } Analyser;
@@ -191,27 +194,9 @@ static void note_handle(Analyser *analyser, const IrInstruction *call, Op op) {
   }
 }
 
-static ShaderFlags op_flags(Analyser *analyser, const IrInstruction *call, Op op, unsigned uses) {
-  const IrBody *body = analyser->body;
+// The flags that any call of the op gives.
+static ShaderFlags op_flags(Op op) {
   switch (op) {
-  case OP_CREATE_HANDLE:
-  case OP_CREATE_HANDLE_FOR_LIB:
-  case OP_ANNOTATE_HANDLE: note_handle(analyser, call, op); return 0;
-  case OP_CREATE_HANDLE_FROM_HEAP:
-    return ir_is_null(analyser->module, op_argument(body, call, 2)) ? FLAG_BIT(RESOURCE_HEAP)
-                                                                    : FLAG_BIT(SAMPLER_HEAP);
-  case OP_BUFFER_LOAD: return load_flags(analyser, call);
-  case OP_TEXTURE_LOAD: return load_flags(analyser, call) | offset_flags(body, call, LOAD_OFFSETS);
-  case OP_ATOMIC_BIN_OP:
-  case OP_ATOMIC_COMPARE_EXCHANGE: return uses & USES_INT64 ? atomic64_flags(analyser, call) : 0;
-  case OP_SAMPLE_LEVEL:
-  case OP_SAMPLE_CMP_LEVEL_ZERO: return offset_flags(body, call, SAMPLE_OFFSETS);
-  case OP_SAMPLE:
-  case OP_SAMPLE_BIAS:
-  case OP_SAMPLE_GRAD:
-  case OP_SAMPLE_CMP:
-  case OP_SAMPLE_CMP_BIAS:
-  case OP_SAMPLE_CMP_GRAD: return sample_flags(analyser, call, op);
   case OP_DERIV_COARSE_X:
   case OP_DERIV_COARSE_Y:
   case OP_DERIV_FINE_X:
@@ -222,7 +207,6 @@ static ShaderFlags op_flags(Analyser *analyser, const IrInstruction *call, Op op
   case OP_TEXTURE_GATHER_RAW: return FLAG_BIT(ADVANCED_TEXTURE_OPS);
   case OP_CHECK_ACCESS_FULLY_MAPPED: return FLAG_BIT(TILED_RESOURCES);
   case OP_MSAD: return FLAG_BIT(MSAD);
-  case OP_FMA: return uses & USES_DOUBLE ? FLAG_BIT(DOUBLE_EXTENSIONS) : 0;
   case OP_INNER_COVERAGE: return FLAG_BIT(INNER_COVERAGE);
   case OP_VIEW_ID: return FLAG_BIT(VIEW_ID);
   case OP_ATTRIBUTE_AT_VERTEX: return FLAG_BIT(BARYCENTRICS);
@@ -231,76 +215,112 @@ static ShaderFlags op_flags(Analyser *analyser, const IrInstruction *call, Op op
   case OP_GEOMETRY_INDEX: return FLAG_BIT(RAYTRACING_1_1);
   case OP_START_VERTEX_LOCATION:
   case OP_START_INSTANCE_LOCATION: return FLAG_BIT(EXTENDED_COMMAND_INFO);
-  default: break;
+  default:
+    return (op_is(op, OP_IS_WAVE) ? FLAG_BIT(WAVE_OPS) : 0) |
+           (op_is(op, OP_IS_FEEDBACK) ? FLAG_BIT(SAMPLER_FEEDBACK) : 0);
   }
-  if (op_is(op, OP_IS_BARRIER))
-    return op_barrier_needs(analyser->module, body, call, op).group ? FLAG_BIT(REQUIRES_GROUP) : 0;
-  return (op_is(op, OP_IS_WAVE) ? FLAG_BIT(WAVE_OPS) : 0) |
-         (op_is(op, OP_IS_FEEDBACK) ? FLAG_BIT(SAMPLER_FEEDBACK) : 0);
 }
 
-static void scan_op(Analyser *analyser, const IrInstruction *call, unsigned uses) {
-  uint64_t opcode = OP_NONE;
-  ir_as_integer(analyser->module, ir_operands(analyser->body, call)[0], &opcode);
-  if (opcode >= OP_NONE)
-    return;
+// The flags that a call's operands give. Returns false if no call of the op has any.
+static bool operand_flags(Analyser *analyser, const IrInstruction *call, Op op, unsigned uses,
+                          ShaderFlags *flags) {
+  const IrBody *body = analyser->body;
+  switch (op) {
+  case OP_CREATE_HANDLE:
+  case OP_CREATE_HANDLE_FOR_LIB:
+  case OP_ANNOTATE_HANDLE: note_handle(analyser, call, op); break;
+  case OP_CREATE_HANDLE_FROM_HEAP:
+    *flags = ir_is_null(analyser->module, op_argument(body, call, 2)) ? FLAG_BIT(RESOURCE_HEAP)
+                                                                      : FLAG_BIT(SAMPLER_HEAP);
+    break;
+  case OP_BUFFER_LOAD: *flags = load_flags(analyser, call); break;
+  case OP_TEXTURE_LOAD: *flags = load_flags(analyser, call) | offset_flags(body, call, LOAD_OFFSETS); break;
+  case OP_ATOMIC_BIN_OP:
+  case OP_ATOMIC_COMPARE_EXCHANGE: *flags = uses & USES_INT64 ? atomic64_flags(analyser, call) : 0; break;
+  case OP_SAMPLE_LEVEL:
+  case OP_SAMPLE_CMP_LEVEL_ZERO: *flags = offset_flags(body, call, SAMPLE_OFFSETS); break;
+  case OP_SAMPLE:
+  case OP_SAMPLE_BIAS:
+  case OP_SAMPLE_GRAD:
+  case OP_SAMPLE_CMP:
+  case OP_SAMPLE_CMP_BIAS:
+  case OP_SAMPLE_CMP_GRAD: *flags = sample_flags(analyser, call, op); break;
+  case OP_FMA: *flags = uses & USES_DOUBLE ? FLAG_BIT(DOUBLE_EXTENSIONS) : 0; break;
+  default:
+    if (!op_is(op, OP_IS_BARRIER))
+      return false;
+    *flags = op_barrier_needs(analyser->module, body, call, op).group ? FLAG_BIT(REQUIRES_GROUP) : 0;
+  }
+  return true;
+}
+
+static void scan_op(Analyser *analyser, const IrInstruction *call, Op op, unsigned uses) {
   FunctionNeeds *needs = analyser->needs;
-  ShaderFlags flags = op_flags(analyser, call, (Op)opcode, uses);
-  OpNeeds wanted = op_call_needs(analyser->module, analyser->body, call, (Op)opcode, analyser->validator,
-                                 model_is_library(analyser->model));
+  ShaderFlags flags = 0;
+  bool first = analyser->op_states[op] == OP_UNSEEN;
+  analyser->op_states[op] = operand_flags(analyser, call, op, uses, &flags) ? OP_SEEN : OP_SETTLED;
   needs->flags |= flags;
+  if (!first && !(uses & USES_INT64) && !op_is(op, OP_IS_BARRIER))
+    return;
+  OpNeeds wanted = op_call_needs(analyser->module, analyser->body, call, op, analyser->validator,
+                                 model_is_library(analyser->model));
+  needs->flags |= op_flags(op);
   needs->shader_model = MAXIMUM(needs->shader_model, wanted.shader_model);
   needs->stages &= wanted.stages;
 }
 
-static inline unsigned uses_of(const Analyser *analyser, const IrBody *body,
-                               const IrInstruction *instruction) {
-  const IrValue *operands = ir_operands(body, instruction);
-  unsigned uses = analyser->type_uses[instruction->type];
-  for (uint32_t index = 0; index < instruction->operand_count; index++) {
-    IrValue operand = operands[index];
-    if (ir_is_local(operand))
-      uses |= analyser->type_uses[body->instructions.items[operand].type];
-    else if (ir_is_constant(operand))
-      uses |= analyser->constant_uses[ir_index(operand)];
+// Only the types of ops count, not those of other functions.
+static unsigned scan_call(Analyser *analyser, uint32_t caller, const IrInstruction *call) {
+  const IrFunction *callee = ir_callee(analyser->module, analyser->body, call);
+  unsigned uses = callee ? analyser->callee_uses[callee->symbol.index] : 0;
+  if (!(uses & IS_OP)) {
+    if (callee && ir_has_body(callee))
+      VECTOR_PUSH(analyser->context, &analyser->calls, (Call){caller, callee->symbol.index});
+    return 0;
   }
+  uint64_t opcode = OP_NONE;
+  ir_as_integer(analyser->module, ir_operands(analyser->body, call)[0], &opcode);
+  if (opcode < OP_NONE && analyser->op_states[opcode] != OP_SETTLED)
+    scan_op(analyser, call, (Op)opcode, uses);
   return uses;
 }
 
-static ShaderFlags wide_instruction_flags(unsigned opcode, unsigned uses) {
-  bool converts = opcode == IR_UITOFP || opcode == IR_SITOFP || opcode == IR_FPTOUI || opcode == IR_FPTOSI;
-  if (uses & USES_DOUBLE && (converts || opcode == IR_FDIV))
-    return FLAG_BIT(DOUBLE_EXTENSIONS);
-  return uses & USES_INT64 && (opcode == IR_CMPXCHG || opcode == IR_ATOMICRMW)
-             ? FLAG_BIT(ATOMIC64_ON_GROUP_SHARED)
-             : 0;
+// Only scalars count, so what moves the elements of vectors does not.
+static unsigned scan_operands(Analyser *analyser, const IrInstruction *instruction) {
+  unsigned opcode = instruction->opcode;
+  if (opcode == IR_EXTRACTELEMENT || opcode == IR_INSERTELEMENT)
+    return 0;
+  const IrValue *operands = ir_operands(analyser->body, instruction);
+  unsigned uses = analyser->type_uses[instruction->type];
+  for (uint32_t index = 0; index < instruction->operand_count; index++)
+    uses |= analyser->type_uses[ir_type_of(analyser->module, analyser->body, operands[index])];
+  if (uses & USES_DOUBLE && (opcode == IR_UITOFP || opcode == IR_SITOFP || opcode == IR_FPTOUI ||
+                             opcode == IR_FPTOSI || opcode == IR_FDIV))
+    analyser->needs->flags |= FLAG_BIT(DOUBLE_EXTENSIONS);
+  if (uses & USES_INT64 && (opcode == IR_CMPXCHG || opcode == IR_ATOMICRMW))
+    analyser->needs->flags |= FLAG_BIT(ATOMIC64_ON_GROUP_SHARED);
+  return uses;
 }
 
-// Only scalars count, and neither the calls of other functions nor what moves elements of vectors.
 static void scan_code(Analyser *analyser, const IrFunction *function) {
+  // The operands of these have no type that matters, unless the result has it too.
+  const uint64_t plain = ((UINT64_C(2) << IR_FREM) - (UINT64_C(1) << IR_ADD)) | UINT64_C(1) << IR_PHI |
+                         UINT64_C(1) << IR_SELECT | UINT64_C(1) << IR_EXTRACTVALUE | UINT64_C(1) << IR_BR;
+  _Static_assert(IR_OPCODE_COUNT <= 64, "a set of opcodes is one word");
   const IrBody *body = analyser->body;
-  unsigned all_uses = 0;
+  const uint8_t *type_uses = analyser->type_uses;
+  unsigned uses = 0;
   const IrInstruction *end = body->instructions.items + body->instructions.count;
   for (const IrInstruction *at = body->instructions.items + body->blocks.items[0].first; at < end; at++) {
-    const IrFunction *callee = ir_callee(analyser->module, body, at);
-    if (at->opcode == IR_CALL && !(callee && analyser->is_op[callee->symbol.index])) {
-      if (callee && ir_has_body(callee))
-        VECTOR_PUSH(analyser->context, &analyser->calls,
-                    (Call){function->symbol.index, callee->symbol.index});
+    if (plain >> at->opcode & 1 && !type_uses[at->type])
       continue;
-    }
-    unsigned uses = 0;
-    if (at->opcode != IR_EXTRACTELEMENT && at->opcode != IR_INSERTELEMENT)
-      all_uses |= uses = uses_of(analyser, body, at);
-    if (callee)
-      scan_op(analyser, at, uses);
-    else if (uses & (USES_DOUBLE | USES_INT64))
-      analyser->needs->flags |= wide_instruction_flags(at->opcode, uses);
+    uses |=
+        at->opcode == IR_CALL ? scan_call(analyser, function->symbol.index, at) : scan_operands(analyser, at);
   }
-  analyser->needs->flags |= (all_uses & USES_DOUBLE ? FLAG_BIT(DOUBLES) : 0) |
-                            (all_uses & USES_INT64 ? FLAG_BIT(INT64) : 0) |
-                            (all_uses & USES_16_BITS ? FLAG_BIT(LOW_PRECISION) : 0) |
-                            (all_uses & USES_GROUP_SHARED ? FLAG_BIT(REQUIRES_GROUP) : 0);
+  analyser->needs->flags |= (uses & USES_DOUBLE ? FLAG_BIT(DOUBLES) : 0) |
+                            (uses & USES_INT64 ? FLAG_BIT(INT64) : 0) |
+                            (uses & USES_16_BITS ? FLAG_BIT(LOW_PRECISION) : 0) |
+                            (uses & USES_GROUP_SHARED ? FLAG_BIT(REQUIRES_GROUP) : 0);
 }
 
 static ShaderFlags element_flags(const Model *model, uint32_t stage, SignatureKind kind, uint32_t semantic) {
@@ -377,6 +397,7 @@ static void scan_function(Analyser *analyser, const IrFunction *function) {
   analyser->body = &function->body;
   analyser->uses_uav = analyser->clamps_level = analyser->uses_msaa_uav = false;
   analyser->origins = NULL;
+  memset(analyser->op_states, OP_UNSEEN, sizeof analyser->op_states);
   scan_code(analyser, function);
   if (analyser->uses_uav)
     needs->flags |= FLAG_BIT(RESOURCES_MAY_NOT_ALIAS);
@@ -505,8 +526,15 @@ static void classify_types(Analyser *analyser) {
     if (ir_type_kind(module, type) == IR_TYPE_POINTER &&
         ir_type(module, type)->count == ADDRESS_SPACE_GROUP_SHARED)
       uses[type] = USES_GROUP_SHARED;
-  for (uint32_t index = 0; index < module->constants.count; index++)
-    analyser->constant_uses[index] = uses[module->constants.items[index].type];
+  for (uint32_t index = 0; index < module->functions.count; index++) {
+    const IrTypeInfo *type = ir_type(module, module->functions.items[index]->symbol.type);
+    if (!op_is_function(module->functions.items[index]))
+      continue;
+    unsigned all = IS_OP | uses[type->element];
+    for (uint32_t parameter = 0; parameter < type->count; parameter++)
+      all |= uses[type->members[parameter]];
+    analyser->callee_uses[index] = (uint8_t)all;
+  }
 }
 
 bool model_analyse(Model *model, ModelAnalysis *analysis) {
@@ -520,16 +548,13 @@ bool model_analyse(Model *model, ModelAnalysis *analysis) {
                                                                             : VALIDATOR_LATEST,
                        .functions = NEW(context, FunctionNeeds, count),
                        .type_uses = NEW(context, uint8_t, module->types.count),
-                       .constant_uses = NEW(context, uint8_t, module->constants.count),
-                       .is_op = NEW(context, bool, count)};
+                       .callee_uses = NEW(context, uint8_t, count)};
   *analysis = (ModelAnalysis){.functions = analyser.functions};
-  if (!analyser.functions || !analyser.type_uses || !analyser.constant_uses || !analyser.is_op)
+  if (!analyser.functions || !analyser.type_uses || !analyser.callee_uses)
     return false;
   classify_types(&analyser);
-  for (uint32_t index = 0; index < count; index++) {
-    analyser.is_op[index] = op_is_function(module->functions.items[index]);
+  for (uint32_t index = 0; index < count; index++)
     analyser.functions[index] = (FunctionNeeds){.shader_model = SHADER_MODEL_FIRST, .stages = STAGES_ALL};
-  }
   for (uint32_t index = 0; index < model->entries.count; index++)
     if (model->entries.items[index].function)
       analyser.functions[model->entries.items[index].function->symbol.index].entry =

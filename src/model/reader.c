@@ -93,7 +93,7 @@ Tuple tuple_open(const Tuple *parent, uint32_t index, const TupleShape *shape) {
   else if (UNLIKELY(node->count < shape->least || node->count > shape->most))
     reader_fault(reader, "%s must have %u operand%s (%s), but has %u", shape->name, shape->least,
                  shape->least == 1 ? "" : "s", shape->operands, node->count);
-  else if (!WITHIN_LIMIT(reader->context, AGGREGATE_LEAVES, reader->operands += node->count))
+  else if (!WITHIN_LIMIT(reader->context, METADATA_OPERANDS, reader->operands += node->count))
     reader->failed = true;
   return reader->failed ? (Tuple){reader, shape, NULL, 0}
                         : (Tuple){reader, shape, node->operands, node->count};
@@ -159,7 +159,7 @@ const void *tuple_data(const Tuple *tuple, IrType element, uint32_t *count) {
   const IrTypeInfo *type = ir_type(reader->module, array->type);
   bool fits = array->kind == IR_CONSTANT_AGGREGATE && type->kind == IR_TYPE_ARRAY && type->element == element;
   Tuple elements = {reader, tuple->shape, NULL, fits ? array->operand_count : 0};
-  if (!WITHIN_LIMIT(reader->context, AGGREGATE_LEAVES, reader->operands += elements.count))
+  if (!WITHIN_LIMIT(reader->context, METADATA_OPERANDS, reader->operands += elements.count))
     elements.count = 0;
   void *data = tuple_array(&elements, element == IR_I8 ? 1 : 4);
   for (uint32_t index = 0; fits && index < elements.count; index++) {

@@ -276,7 +276,7 @@ bool package_read_subobjects(Model *model, Bytes bytes, Problem *problem) {
       return container_problem(context, problem, "RDAT", 0,
                                "the name \"%.*s\" of subobject %u is empty or taken", SHOW(subobject.name),
                                index);
-    if (!WITHIN_LIMIT(context, AGGREGATE_LEAVES, exports += subobject.export_count) ||
+    if (!WITHIN_LIMIT(context, METADATA_OPERANDS, exports += subobject.export_count) ||
         !string_map_set(context, &names, subobject.name, 1) ||
         !VECTOR_PUSH(context, &model->subobjects, subobject))
       return false;

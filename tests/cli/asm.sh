@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # dxilkit asm: edits, what --like keeps, what is said without it, and bad input.
 # shellcheck source=tests/support/harness.sh
 source support/harness.sh

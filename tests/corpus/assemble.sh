@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # For every corpus shader that DXC accepts: what we derive equals what it holds, and it survives dis and asm.
 # shellcheck source=tests/support/harness.sh
 source support/harness.sh

@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # Usage: assemble.sh DXILKIT DXV CONTAINER...
 # Disassembles and assembles each container that DXC's dxv accepts, alone and with --like, and has dxv judge
 # the results. To compare their parts and listings too, pass the containers to tests/unit/assemble.
