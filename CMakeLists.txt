@@ -29,6 +29,7 @@ endif()
 if(DXK_SANITIZE)
   add_compile_options(-fsanitize=${DXK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${DXK_SANITIZE})
+  add_compile_definitions(DXK_SANITIZED)
 endif()
 
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c)

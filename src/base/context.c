@@ -14,6 +14,7 @@ static void *resize_with_libc(void *user, void *block, size_t size) {
 
 void context_begin(Context *context, const dxk_allocator *allocator) {
   *context = (Context){.allocator = allocator ? *allocator : (dxk_allocator){resize_with_libc, NULL},
+                       .pool = {.context = context},
                        .arena = {.context = context},
                        .kept = {.context = context}};
 }

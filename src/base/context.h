@@ -20,12 +20,16 @@ typedef struct Arena {
   size_t chunk_size;
 } Arena;
 
+enum { POOL_CLASS_COUNT = 5 };
+
 struct Context {
   dxk_status status; // the first fatal error
   dxk_allocator allocator;
   Block *blocks;
-  Arena arena; // lives as long as the context
-  Arena kept;  // lives as long as the call's result
+  Arena pool;                            // for the small blocks
+  Block *spare_blocks[POOL_CLASS_COUNT]; // of the pool, by size
+  Arena arena;                           // lives as long as the context
+  Arena kept;                            // lives as long as the call's result
   dxk_message *messages;
   uint32_t message_count, message_capacity;
   uint32_t dropped_messages; // those past LIMIT_MESSAGES

@@ -2,15 +2,48 @@
 
 #include <stdio.h>
 
+// What precedes a block: its links if it came from the allocator, or else its size class in the pool.
 struct Block {
-  Block *previous, *next;
+  Block *next;
+  union {
+    Block *previous;
+    uintptr_t size_class; // plus one, which is no block's address
+  };
 };
+
+// A small shader needs dozens of small blocks, and the allocator would take a tenth of its validation. They
+// come from a pool instead, except where a sanitizer should see the bounds of each.
+enum { SMALLEST_POOLED_BITS = 7 };
+#ifdef DXK_SANITIZED
+enum { LARGEST_POOLED = 0 };
+#else
+enum { LARGEST_POOLED = 1 << (SMALLEST_POOLED_BITS + POOL_CLASS_COUNT - 1) };
+#endif
 
 // Each chunk of an arena starts with a pointer to the one before.
 enum { CHUNK_HEADER = 8, FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 1 << 20 };
 
+static bool is_pooled(const Block *block) {
+  return block->size_class - 1 < POOL_CLASS_COUNT;
+}
+
+static size_t pooled_size(const Block *block) {
+  return (size_t)1 << (SMALLEST_POOLED_BITS + block->size_class - 1);
+}
+
+static Block *take_from_pool(Context *context, size_t size) {
+  unsigned size_class = bit_length((size - (size != 0)) >> SMALLEST_POOLED_BITS);
+  Block *block = context->spare_blocks[size_class];
+  if (block)
+    context->spare_blocks[size_class] = block->next;
+  else if ((block = arena_allocate(&context->pool, 1,
+                                   sizeof *block + ((size_t)1 << (SMALLEST_POOLED_BITS + size_class)))))
+    block->size_class = size_class + 1;
+  return block;
+}
+
 static void link_block(Context *context, Block *block) {
-  *block = (Block){NULL, context->blocks};
+  *block = (Block){context->blocks, {NULL}};
   if (block->next)
     block->next->previous = block;
   context->blocks = block;
@@ -22,17 +55,33 @@ static void unlink_block(Context *context, const Block *block) {
     block->next->previous = block->previous;
 }
 
-void *memory_resize(Context *context, void *memory, size_t count, size_t size) {
-  Block *old = memory ? (Block *)memory - 1 : NULL;
-  Block *block = NULL;
+static Block *resize_unpooled(Context *context, Block *old, size_t size) {
   if (old)
     unlink_block(context, old);
-  if (!size || count < SIZE_MAX / 2 / size)
-    block = context->allocator.resize(context->allocator.user, old, sizeof(Block) + count * size);
+  Block *block = size < SIZE_MAX / 2
+                     ? context->allocator.resize(context->allocator.user, old, sizeof(Block) + size)
+                     : NULL;
   if (block || old)
     link_block(context, block ? block : old);
   if (!block && context_ok(context))
     context->status = DXK_OUT_OF_MEMORY;
+  return block;
+}
+
+void *memory_resize(Context *context, void *memory, size_t count, size_t size) {
+  bool is_huge = (count | size) >> 15 && size && count >= SIZE_MAX / 2 / size;
+  size_t total = is_huge ? SIZE_MAX / 2 : count * size;
+  Block *old = memory ? (Block *)memory - 1 : NULL, *block;
+  if (old && !is_pooled(old))
+    return (block = resize_unpooled(context, old, total)) ? block + 1 : NULL;
+  if (old && total <= pooled_size(old))
+    return memory;
+  block = LARGEST_POOLED && total <= LARGEST_POOLED ? take_from_pool(context, total)
+                                                    : resize_unpooled(context, NULL, total);
+  if (block && old) {
+    memcpy(block + 1, memory, pooled_size(old));
+    memory_free(context, memory);
+  }
   return block ? block + 1 : NULL;
 }
 
@@ -42,18 +91,32 @@ void *memory_zeroed(Context *context, size_t count, size_t size) {
 }
 
 void memory_free(Context *context, void *memory) {
-  void *list = NULL;
-  memory_detach(context, memory, &list);
-  memory_free_list(&context->allocator, list);
-}
-
-void memory_detach(Context *context, void *memory, void **list) {
   if (!memory)
     return;
   Block *block = (Block *)memory - 1;
+  if (is_pooled(block)) {
+    block->next = context->spare_blocks[block->size_class - 1];
+    context->spare_blocks[block->size_class - 1] = block;
+  } else {
+    unlink_block(context, block);
+    context->allocator.resize(context->allocator.user, block, 0);
+  }
+}
+
+static void detach_unpooled(Context *context, Block *block, void **list) {
   unlink_block(context, block);
   block->next = *list;
   *list = block;
+}
+
+// A pooled block takes the whole pool with it.
+void memory_detach(Context *context, void *memory, void **list) {
+  if (!memory)
+    return;
+  if (is_pooled((Block *)memory - 1))
+    arena_detach(&context->pool, list);
+  else
+    detach_unpooled(context, (Block *)memory - 1, list);
 }
 
 void memory_free_list(const dxk_allocator *allocator, void *list) {
@@ -66,9 +129,10 @@ void memory_free_list(const dxk_allocator *allocator, void *list) {
 void *arena_grow(Arena *arena, size_t size) {
   size_t usual = MAXIMUM(arena->chunk_size, FIRST_CHUNK);
   bool alone = size > usual / 4; // a large piece gets its own chunk, and the current one stays in use
-  uint8_t *chunk = memory_resize(arena->context, NULL, CHUNK_HEADER + (alone ? size : usual), 1);
-  if (!chunk)
+  Block *block = resize_unpooled(arena->context, NULL, CHUNK_HEADER + (alone ? size : usual));
+  if (!block)
     return NULL;
+  uint8_t *chunk = (uint8_t *)(block + 1);
   *(void **)chunk = arena->chunks;
   arena->chunks = chunk;
   if (!alone) {
@@ -81,7 +145,7 @@ void *arena_grow(Arena *arena, size_t size) {
 
 void arena_detach(Arena *arena, void **list) {
   for (void *chunk = arena->chunks; chunk; chunk = *(void **)chunk)
-    memory_detach(arena->context, chunk, list);
+    detach_unpooled(arena->context, (Block *)chunk - 1, list);
   *arena = (Arena){.context = arena->context};
 }
 

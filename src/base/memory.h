@@ -16,7 +16,8 @@ void memory_free(Context *context, void *memory);
 // A zeroed heap array, for tables that are freed once a step is over.
 #define HEAP_NEW(context, Type, count) ((Type *)memory_zeroed(context, count, sizeof(Type)))
 
-// Moves a block, or all of an arena's, out of the context and onto `*list`, for memory_free_list().
+// Moves a block, or all of an arena's, out of the context and onto `*list`, for memory_free_list(). The
+// context must end before the list is freed.
 void memory_detach(Context *context, void *memory, void **list);
 void arena_detach(Arena *arena, void **list);
 void memory_free_list(const dxk_allocator *allocator, void *list);

@@ -16,17 +16,8 @@ uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) {
   return hash_mix(hash_mix(hash, word), 0);
 }
 
-static void place_slot(Table *table, TableSlot slot) {
-  uint32_t position = slot.hash & table->mask;
-  while (table->slots[position].id)
-    position = (position + 1) & table->mask;
-  table->slots[position] = slot;
-}
-
-bool table_reserve(Context *context, Table *table, uint32_t extra) {
+bool table_grow(Context *context, Table *table, uint32_t extra) {
   uint64_t needed = (uint64_t)table->count + extra;
-  if (needed * 2 <= table->mask)
-    return true;
   if (!WITHIN_LIMIT(context, TABLE_SIZE, needed))
     return false;
   uint32_t size = UINT32_C(1) << bit_length(MAXIMUM(needed * 2, 63));
@@ -35,17 +26,9 @@ bool table_reserve(Context *context, Table *table, uint32_t extra) {
     return false;
   for (uint32_t position = 0; table->slots && position <= table->mask; position++)
     if (table->slots[position].id)
-      place_slot(&grown, table->slots[position]);
+      table_place(&grown, table->slots[position]);
   memory_free(context, table->slots);
   *table = grown;
-  return true;
-}
-
-bool table_add(Context *context, Table *table, uint64_t hash, uint32_t id) {
-  if (!table_reserve(context, table, 1))
-    return false;
-  place_slot(table, (TableSlot){(uint32_t)hash, id});
-  table->count++;
   return true;
 }
 

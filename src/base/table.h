@@ -47,9 +47,27 @@ static inline uint32_t table_next(const Table *table, TableSearch *search) {
   return 0;
 }
 
+bool table_grow(Context *context, Table *table, uint32_t extra);
+
 // Makes room for `extra` more ids in one step.
-bool table_reserve(Context *context, Table *table, uint32_t extra);
-bool table_add(Context *context, Table *table, uint64_t hash, uint32_t id);
+static inline bool table_reserve(Context *context, Table *table, uint32_t extra) {
+  return LIKELY(((uint64_t)table->count + extra) * 2 <= table->mask) || table_grow(context, table, extra);
+}
+
+static inline void table_place(Table *table, TableSlot slot) {
+  uint32_t position = slot.hash & table->mask;
+  while (table->slots[position].id)
+    position = (position + 1) & table->mask;
+  table->slots[position] = slot;
+}
+
+static inline bool table_add(Context *context, Table *table, uint64_t hash, uint32_t id) {
+  if (!table_reserve(context, table, 1))
+    return false;
+  table_place(table, (TableSlot){(uint32_t)hash, id});
+  table->count++;
+  return true;
+}
 void table_free(Context *context, Table *table);
 
 // In both maps a missing key reads as 0, and `entries` lists the keys in the order of their first use. A slot

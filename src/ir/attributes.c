@@ -44,7 +44,11 @@ static bool same_set(const IrAttributeSetInfo *a, const IrAttributeSetInfo *b) {
 IrAttributeSet ir_attribute_set(IrModule *module, IrAttribute *items, uint32_t count) {
   if (!count)
     return 0;
-  qsort(items, count, sizeof *items, compare_attributes);
+  uint32_t sorted = 1;
+  while (sorted < count && compare_attributes(&items[sorted - 1], &items[sorted]) < 0)
+    sorted++;
+  if (sorted < count)
+    qsort(items, count, sizeof *items, compare_attributes);
   IrAttributeSetInfo set = {0, items, 0};
   uint64_t hash = 0;
   for (uint32_t index = 0; index < count; index++) {

@@ -12,7 +12,8 @@ uint32_t ir_block_of(const IrBody *body, IrValue instruction) {
 // The position of the first attachment that does not sort before (instruction, kind).
 static uint32_t attachment_position(const IrBody *body, IrValue instruction, uint32_t kind) {
   uint32_t low = 0, high = body->attachments.count;
-  if (!high || body->attachments.items[high - 1].instruction < instruction)
+  if (!high || key_of_pair(body->attachments.items[high - 1].instruction,
+                           body->attachments.items[high - 1].kind) < key_of_pair(instruction, kind))
     return high;
   while (low < high) {
     uint32_t middle = low + (high - low) / 2;
@@ -49,7 +50,8 @@ void ir_attach(Context *context, IrBody *body, IrValue instruction, uint32_t kin
     if (!VECTOR_RESERVE(context, &body->attachments, 1))
       return;
     IrAttachment *gap = body->attachments.items + position;
-    memmove(gap + 1, gap, (body->attachments.count++ - position) * sizeof *gap);
+    if (position < body->attachments.count++)
+      memmove(gap + 1, gap, (body->attachments.count - 1 - position) * sizeof *gap);
   }
   body->attachments.items[position] = (IrAttachment){instruction, kind, node};
 }

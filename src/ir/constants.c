@@ -2,12 +2,13 @@
 
 #include "base/floats.h"
 
-static IrValue add_constant(IrModule *module, const IrConstant *constant, uint64_t hash) {
+// The caller fills in the entry.
+static IrValue add_constant(IrModule *module, uint64_t hash) {
   uint32_t index = module->constants.count;
   if (!IR_TABLE_RESERVE(module, constants, 1) ||
       !table_add(module->context, &module->constant_table, hash, index))
     return 0;
-  module->constants.items[module->constants.count++] = *constant;
+  module->constants.count++;
   return ir_tagged(IR_TAG_CONSTANT, index);
 }
 
@@ -21,8 +22,11 @@ static ALWAYS_INLINE IrValue intern_leaf(IrModule *module, IrConstantKind kind, 
     if (known->kind == kind && known->type == type && known->bits == bits && known->detail == detail)
       return ir_tagged(IR_TAG_CONSTANT, index);
   }
-  return add_constant(module, &(IrConstant){(uint8_t)kind, .type = type, .detail = detail, .bits = bits},
-                      hash);
+  IrValue value = add_constant(module, hash);
+  if (value)
+    module->constants.items[ir_index(value)] =
+        (IrConstant){(uint8_t)kind, .type = type, .detail = detail, .bits = bits};
+  return value;
 }
 
 static IrValue intern_compound(IrModule *module, IrConstant constant) {
@@ -39,7 +43,10 @@ static IrValue intern_compound(IrModule *module, IrConstant constant) {
       return ir_tagged(IR_TAG_CONSTANT, index);
   }
   constant.operands = arena_copy(&module->context->arena, constant.operands, size, 1);
-  return constant.operands ? add_constant(module, &constant, hash) : 0;
+  IrValue value = constant.operands ? add_constant(module, hash) : 0;
+  if (value)
+    module->constants.items[ir_index(value)] = constant;
+  return value;
 }
 
 IrValue ir_integer(IrModule *module, IrType type, uint64_t bits) {
