@@ -101,6 +101,19 @@ static bool read_module_block(Reader *reader) {
   }
 }
 
+// LLVM forgets an extra whose value does not exist. DXC's validator objects to another only as a use of an op
+// or on a declaration, but any other work would lose it.
+static bool check_extra(Reader *reader, FunctionExtra extra) {
+  if (extra.number >= reader->values.count)
+    return true;
+  const IrFunction *function = ir_as_function(reader->module, reader->values.items[extra.number].value);
+  if (reader->options & BITCODE_VALIDATING && !extra.is_misplaced && (!function || ir_has_body(function)))
+    return true;
+  return stream_fail(
+      &reader->stream,
+      "expected functions as DXIL has them, found one with prologue data, prefix data or a personality");
+}
+
 static bool finish_module(Reader *reader) {
   Stream *stream = &reader->stream;
   for (uint32_t index = 0; index < reader->initializers.count; index++) {
@@ -112,11 +125,9 @@ static bool finish_module(Reader *reader) {
                          SHOW(initializer.global->symbol.name), reader->values.count, initializer.number);
     initializer.global->initializer = reader->values.items[initializer.number].value;
   }
-  // DXC's validator has no objection to what the IR cannot hold here, but any other use would lose it.
-  if (reader->extras.declared_personality < reader->values.count)
-    return stream_fail(stream, "expected no personality function on a declaration, found one");
-  if (reader->extras.any < reader->values.count && !(reader->options & BITCODE_VALIDATING))
-    return stream_unsupported(stream, "DXIL has no prologue data, prefix data or personality functions");
+  for (uint32_t index = 0; index < reader->extras.count; index++)
+    if (!check_extra(reader, reader->extras.items[index]))
+      return false;
   if (reader->bodies_read < reader->definitions.count)
     return stream_fail(stream, "expected the body of @%.*s, found the end of the module",
                        SHOW(reader->definitions.items[reader->bodies_read]->symbol.name));
@@ -221,12 +232,12 @@ static bool read_envelope(Reader *reader) {
 
 static void release(Reader *reader) {
   Context *context = reader->context;
-  void *blocks[] = {
-      reader->types.items,           reader->values.items,           reader->metadata.items,
-      reader->attribute_lists.items, reader->sections.items,         reader->collectors.items,
-      reader->groups.items,          reader->initializers.items,     reader->definitions.items,
-      reader->pending.items,         reader->pending_operands.items, reader->scratch.items,
-      reader->forward_uses.items,    reader->node_copies.items,      reader->unit_members.items};
+  void *blocks[] = {reader->types.items,           reader->values.items,           reader->metadata.items,
+                    reader->attribute_lists.items, reader->sections.items,         reader->collectors.items,
+                    reader->groups.items,          reader->initializers.items,     reader->definitions.items,
+                    reader->pending.items,         reader->pending_operands.items, reader->scratch.items,
+                    reader->forward_uses.items,    reader->extras.items,           reader->node_copies.items,
+                    reader->unit_members.items};
   for (size_t index = 0; index < COUNT_OF(blocks); index++)
     memory_free(context, blocks[index]);
   number_map_free(context, &reader->group_numbers);
@@ -238,8 +249,7 @@ static void release(Reader *reader) {
 IrModule *bitcode_read(Context *context, Bytes bytes, const char *part, unsigned options) {
   Reader reader = {.stream = {.context = context, .part = part, .strict = !(options & BITCODE_TOLERANT)},
                    .context = context,
-                   .options = options,
-                   .extras = {UINT32_MAX, UINT32_MAX}};
+                   .options = options};
   stream_begin(&reader.stream, bytes);
   bool read = read_envelope(&reader) && read_file(&reader);
   release(&reader);

@@ -51,7 +51,7 @@ static bool resolve_forward_uses(Reader *reader) {
     IrType expected = body->forwards.items[index].type;
     bool is_defined = use->number < reader->values.count;
     TypedValue found = is_defined ? reader->values.items[use->number] : (TypedValue){0};
-    if (found.type != expected || (use->wrapped && !ir_is_local(found.value))) {
+    if (!is_defined || found.type != expected || (use->wrapped && !ir_is_local(found.value))) {
       bitcode_blame(reader, BLOCK_CODE, use->code, use->start);
       if (is_defined)
         return bitcode_fail_mismatch(reader, "a later value", expected, found.type);

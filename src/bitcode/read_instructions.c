@@ -6,6 +6,8 @@
 
 #include "ir/builder.h"
 
+enum { PREDICATE_BITS = 15 }; // as many as LLVM keeps
+
 typedef struct Decoder {
   Reader *reader;
   IrModule *module;
@@ -61,7 +63,7 @@ static ALWAYS_INLINE IrType take_type(Decoder *decoder) {
   return bitcode_type(decoder->reader, number);
 }
 
-// Where a typed pointer says the same, LLVM takes a number that names no type for no statement.
+// Where a value implies the same, LLVM 3.7 takes a number that names no type for no statement.
 static IrType take_optional_type(Decoder *decoder) {
   const Reader *reader = decoder->reader;
   if (reader->modern || (uint32_t)*decoder->at < reader->types.count)
@@ -197,6 +199,7 @@ static bool read_cast(Decoder *decoder) {
 
 bool bitcode_shape_comparison(Reader *reader, IrInstruction *shape, IrType type, uint64_t predicate) {
   bool floating = is_float(reader->module, type);
+  predicate = low_bits(predicate, PREDICATE_BITS);
   if (floating ? predicate > IR_FCMP_TRUE : predicate < IR_ICMP_EQ || predicate > IR_ICMP_SLE)
     return stream_fail(&reader->stream, "expected a predicate for %s, found number %" PRIu64,
                        ir_type_text(reader->module, type), predicate);
@@ -334,8 +337,10 @@ static bool read_alloca(Decoder *decoder) {
   Reader *reader = decoder->reader;
   if (!expect_left(decoder, 4, reader->modern ? 5 : 4))
     return false;
-  IrType type = take_type(decoder), count_type = take_type(decoder);
-  use_value(decoder, 0, (uint32_t)take(decoder), count_type);
+  IrType type = take_type(decoder), count_type = take_optional_type(decoder);
+  uint32_t count = (uint32_t)take(decoder);
+  use_value(decoder, 0, count,
+            count_type || count >= reader->values.count ? count_type : reader->values.items[count].type);
   uint64_t flags = take(decoder), space = left(decoder) ? take(decoder) : 0;
   if (!(flags & ALLOCA_STATES_TYPE)) {
     const IrTypeInfo *pointer = ir_type(decoder->module, type);

@@ -117,13 +117,12 @@ bool bitcode_read_function(Reader *reader) {
   IrType type = ir_type_kind(module, stated) == IR_TYPE_POINTER ? ir_type(module, stated)->element : stated;
   if (ir_type_kind(module, type) != IR_TYPE_FUNCTION)
     return bitcode_fail_kind(reader, "a function type", stated);
-  // A field of 0 wraps round to a number that no value has.
-  uint32_t prologue = (uint32_t)stream_optional(stream, 10) - 1,
-           prefix = (uint32_t)stream_optional(stream, 13) - 1;
-  uint32_t personality = (uint32_t)stream_optional(stream, 14) - 1;
-  reader->extras.any = MINIMUM(MINIMUM(reader->extras.any, personality), MINIMUM(prologue, prefix));
-  if (stream->operands[2])
-    reader->extras.declared_personality = MINIMUM(reader->extras.declared_personality, personality);
+  enum { PROLOGUE = 10, PREFIX = 13, PERSONALITY = 14 };
+  for (uint32_t field = PROLOGUE; field <= PERSONALITY; field = field == PROLOGUE ? PREFIX : field + 1)
+    if (stream_optional(stream, field))
+      VECTOR_PUSH(reader->context, &reader->extras,
+                  (FunctionExtra){(uint32_t)stream->operands[field] - 1,
+                                  field == PERSONALITY && stream->operands[2]});
   uint64_t collector = stream_optional(stream, 8);
   if (!check_listed(reader, collector, reader->collectors.count, "garbage collectors"))
     return false;

@@ -40,10 +40,11 @@ typedef struct Initializer {
   uint32_t number;
 } Initializer;
 
-// The lowest numbers of values that functions name as their prologue or prefix data or their personality.
-typedef struct FunctionExtras {
-  uint32_t any, declared_personality;
-} FunctionExtras;
+// A value that a function names as its prologue data, its prefix data or its personality.
+typedef struct FunctionExtra {
+  uint32_t number;
+  bool is_misplaced; // the personality of a declaration
+} FunctionExtra;
 
 // An aggregate or expression, which may refer to later constants of its block.
 typedef struct PendingConstant {
@@ -78,7 +79,7 @@ typedef struct Reader {
   VECTOR(Initializer) initializers;
   VECTOR(IrFunction *) definitions; // in the order of their bodies
   uint32_t bodies_read;
-  FunctionExtras extras;
+  VECTOR(FunctionExtra) extras;
   IrMetadata unresolved;
   VECTOR(PendingConstant) pending;
   VECTOR(TypedValue) pending_operands; // numbers, and the types expected of them

@@ -9,7 +9,7 @@ static size_t member_count(const IrTypeInfo *info) {
 static ALWAYS_INLINE bool same_type(const IrTypeInfo *a, const IrTypeInfo *b) {
   return a->kind == b->kind && a->packed == b->packed && a->variadic == b->variadic && a->count == b->count &&
          a->element == b->element && a->number_count == b->number_count && string_equal(a->name, b->name) &&
-         (!member_count(a) || memcmp(a->members, b->members, member_count(a) * sizeof(IrType)) == 0);
+         (!member_count(b) || memcmp(a->members, b->members, member_count(b) * sizeof(IrType)) == 0);
 }
 
 // The new entry, zeroed, or NULL.

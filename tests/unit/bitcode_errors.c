@@ -5,7 +5,7 @@
 
 typedef struct Record {
   uint32_t code, count;
-  uint64_t operands[8];
+  uint64_t operands[11];
 } Record;
 
 // clang-format off
@@ -85,6 +85,8 @@ static const Case cases[] = {
     {STYLE_MODULE, {RECORD(MODULE_VERSION, 2)}, "module block", "expected module version 0 or 1, found 2"},
     {STYLE_MODULE, {RECORD(MODULE_GLOBAL, I32, 2, 9, 0, 0, 0)}, "bit", "module's 2 values, found number 8"},
     {STYLE_MODULE, {RECORD(MODULE_FUNCTION, SIGNATURE, 0, 0, 0, 0, 0, 0, 0)}, "bit", "expected the body of"},
+    {STYLE_MODULE, {RECORD(MODULE_FUNCTION, SIGNATURE, 0, 1, 0, 0, 0, 0, 0, 0, 0, 99)}},
+    {STYLE_MODULE, {RECORD(MODULE_FUNCTION, SIGNATURE, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1)}, "bit", "prologue"},
     {STYLE_ATTACHMENTS, {{0}}, "module block", "expected a block that DXIL allows here, found block 16"},
 };
 // clang-format on
