@@ -54,13 +54,16 @@ bool opt_module(IrModule *module) {
   OptUsers users;
   if (!opt_inline_noting(module, &inlined) || !opt_find_users(module, &users, &arena))
     return false;
+  bool *has_statics = ARENA_NEW(&arena, bool, OPT_FIRST_USER + module->functions.count);
+  for (uint32_t index = 0; has_statics && index < module->globals.count; index++)
+    has_statics[users.of_globals[index]] |= opt_is_private_variable(module->globals.items[index]);
   for (uint32_t index = 0; index < module->functions.count && context_ok(context); index++) {
     IrFunction *function = module->functions.items[index];
     if (!ir_has_body(function))
       continue;
     bool changed = number_map_get(&inlined, function->symbol.value);
-    changed |=
-        opt_promote_fully(module, function, is_entry_point(module, function) ? users.of_globals : NULL);
+    bool owns_statics = has_statics[OPT_FIRST_USER + index] && is_entry_point(module, function);
+    changed |= opt_promote_fully(module, function, owns_statics ? users.of_globals : NULL);
     if (changed && context_ok(context) && opt_clean_flow(module, function) &&
         opt_simplify(module, function, NULL))
       opt_remove_dead_code(module, function);

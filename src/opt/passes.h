@@ -62,6 +62,11 @@ typedef struct OptUsers {
   bool *escapes;     // by function: it is a root, or is used other than by calling it
 } OptUsers;
 
+static inline bool opt_is_private_variable(const IrGlobal *global) {
+  return global->initializer && !global->address_space && !global->is_constant &&
+         !global->externally_initialized;
+}
+
 // Roots count as having many users. False if memory ran out.
 bool opt_find_users(const IrModule *module, OptUsers *users, Arena *arena);
 

@@ -184,8 +184,15 @@ static void set_first_values(Promoter *promoter) {
   }
 }
 
+static bool has_alloca(const IrBody *body) {
+  for (IrValue value = 1; value < body->instructions.count; value++)
+    if (body->instructions.items[value].opcode == IR_ALLOCA)
+      return true;
+  return false;
+}
+
 bool opt_promote_once(IrModule *module, IrFunction *function, const uint32_t *global_users) {
-  if (!ir_has_body(function) || !opt_may_have_variables(module, function, global_users))
+  if (!ir_has_body(function) || (!global_users && !has_alloca(&function->body)))
     return false;
   Arena arena = {module->context};
   IrFlow flow;

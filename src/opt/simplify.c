@@ -5,6 +5,9 @@
 // A moment between two writes to memory. Reads can be merged within one; 0 is for what memory has no part in.
 typedef uint32_t Epoch;
 
+// An attachment that LLVM does not know, such as dx.precise, sets an instruction apart from its like.
+enum { ATTACHED_KNOWN = 1, ATTACHED_UNKNOWN = 2 };
+
 typedef struct BlockState {
   bool live;
   uint32_t only_successor; // plus one, if its branch was folded
@@ -26,8 +29,8 @@ typedef struct Simplifier {
   IrFlow flow;
   bool reducible;
   BlockState *blocks;
-  Emitted *emitted; // the new body is never longer than the old
-  bool *annotated;  // by old instruction: it has an attachment that LLVM does not know, such as dx.precise
+  Emitted *emitted;  // the new body is never longer than the old
+  uint8_t *attached; // by old instruction
   Table table;
   IdVector operands, loop_phis; // the latter: old ones that wait for their back edges
   Epoch epoch, last_epoch;
@@ -52,7 +55,7 @@ static IrValue emit(Simplifier *simplifier, IrValue old, IrInstruction shape, co
   simplifier->emitted[value] = (Emitted){rewriter->block, epoch, 0};
   if (value && ir_name(rewriter->old, old).size)
     ir_set_name(simplifier->module->context, &builder->body, value, ir_name(rewriter->old, old));
-  if (value && rewriter->old->attachments.count)
+  if (value && simplifier->attached[old])
     ir_copy_attachments(rewriter, old, value);
   return value;
 }
@@ -229,7 +232,7 @@ static IrValue simplify_call(Simplifier *simplifier, IrValue old, IrInstruction 
       callee && simplifier->effects ? simplifier->effects[callee->symbol.index] : OPT_BY_ATTRIBUTES;
   if (effect != OPT_PURE && !(attributes & (IR_ATTRIBUTE_BIT(READ_NONE) | IR_ATTRIBUTE_BIT(READ_ONLY))))
     return emit_effect(simplifier, old, shape, operands);
-  if (shape.type == IR_VOID || simplifier->annotated[old])
+  if (shape.type == IR_VOID || simplifier->attached[old] & ATTACHED_UNKNOWN)
     return emit(simplifier, old, shape, operands, 0);
   // Lanes can also leave within a block, through a call such as discard.
   bool convergent = effect == OPT_CONVERGENT ||
@@ -249,7 +252,7 @@ static IrValue simplify_operation(Simplifier *simplifier, IrValue old, IrInstruc
   IrValue folded = opt_fold(builder, shape, operands, shape.operand_count);
   if (folded)
     return folded;
-  if (shape.opcode == IR_ALLOCA || simplifier->annotated[old])
+  if (shape.opcode == IR_ALLOCA || simplifier->attached[old] & ATTACHED_UNKNOWN)
     return emit(simplifier, old, shape, operands, 0);
   return shape.opcode == IR_LOAD ? simplify_load(simplifier, old, shape, operands)
                                  : emit_once(simplifier, old, shape, operands, 0, false);
@@ -295,14 +298,14 @@ static bool sweep(IrModule *module, IrFunction *function, const uint8_t *effects
   Simplifier simplifier = {module, effects};
   simplifier.blocks = ARENA_NEW(&arena, BlockState, old->blocks.count);
   simplifier.emitted = ARENA_NEW(&arena, Emitted, old->instructions.count);
-  simplifier.annotated = ARENA_NEW(&arena, bool, old->instructions.count);
+  simplifier.attached = ARENA_NEW(&arena, uint8_t, old->instructions.count);
   if (!context_ok(context) || !ir_flow_build(&simplifier.flow, &arena, old) ||
       !opt_copy_begin(&simplifier.copy, module, function))
     return false;
   simplifier.reducible = opt_is_reducible(&simplifier.flow);
   for (uint32_t index = 0; index < old->attachments.count; index++)
-    simplifier.annotated[old->attachments.items[index].instruction] |=
-        old->attachments.items[index].kind >= IR_FIXED_KIND_COUNT;
+    simplifier.attached[old->attachments.items[index].instruction] |=
+        old->attachments.items[index].kind < IR_FIXED_KIND_COUNT ? ATTACHED_KNOWN : ATTACHED_UNKNOWN;
   for (uint32_t position = 0; position < simplifier.flow.reachable_count && context_ok(context); position++)
     simplify_block(&simplifier, simplifier.flow.order[position]);
   bool again = false;

@@ -54,19 +54,7 @@ static uint32_t add_variable(Variables *variables, IrType type, IrValue initiali
 
 static bool is_own_global(const IrFunction *function, const uint32_t *global_users, const IrGlobal *global) {
   return global_users && global_users[global->symbol.index] == OPT_FIRST_USER + function->symbol.index &&
-         global->initializer && !global->address_space && !global->is_constant &&
-         !global->externally_initialized;
-}
-
-bool opt_may_have_variables(const IrModule *module, const IrFunction *function,
-                            const uint32_t *global_users) {
-  for (uint32_t index = 0; global_users && index < module->globals.count; index++)
-    if (is_own_global(function, global_users, module->globals.items[index]))
-      return true;
-  for (IrValue value = 1; value < function->body.instructions.count; value++)
-    if (function->body.instructions.items[value].opcode == IR_ALLOCA)
-      return true;
-  return false;
+         opt_is_private_variable(global);
 }
 
 static void keep(Variables *variables, Address address) {

@@ -76,9 +76,6 @@ static inline bool opt_is_padding(const IrModule *module, IrType type) {
 bool opt_find_variables(Variables *variables, const IrFlow *flow);
 void opt_free_variables(Variables *variables);
 
-// Whether the function has an alloca, or is the only user of a variable.
-bool opt_may_have_variables(const IrModule *module, const IrFunction *function, const uint32_t *global_users);
-
 Scalars opt_scalars_of(Variables *variables, IrType type);
 Access opt_access_of(Variables *variables, const IrInstruction *instruction);
 
