@@ -18,7 +18,11 @@ enum {
   // For a verdict like DXC's. A reference to metadata that does not exist leads to a node of kind
   // IR_METADATA_NULL, for the verifier to object to if it gets there, and a function's prefix data, prologue
   // data and personality are dropped. Otherwise these are errors.
-  BITCODE_VALIDATING = 1 << 4
+  BITCODE_VALIDATING = 1 << 4,
+  // For reflection, with BITCODE_SKIP_BODIES: also steps over attributes, the names of symbols and the kinds
+  // of
+  // attachments.
+  BITCODE_SKIP_LINKAGE = 1 << 5
 };
 
 // Whether the bytes start like bitcode, bare or in LLVM's wrapper.

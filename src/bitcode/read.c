@@ -84,6 +84,9 @@ static bool read_next_body(Reader *reader) {
 
 static bool read_module_block(Reader *reader) {
   Stream *stream = &reader->stream;
+  if (reader->options & BITCODE_SKIP_LINKAGE &&
+      (stream->block == BLOCK_GROUPS || stream->block == BLOCK_ATTRIBUTES || stream->block == BLOCK_NAMES))
+    return stream_skip(stream);
   switch (stream->block) {
   case BLOCK_INFO: return stream_read_information(stream);
   case BLOCK_CODE: return read_next_body(reader);

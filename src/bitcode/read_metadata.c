@@ -231,8 +231,13 @@ bool bitcode_read_metadata(Reader *reader) {
   if (!IR_TABLE_RESERVE(reader->module, metadata, expected) ||
       !VECTOR_RESERVE(reader->context, &reader->metadata, expected))
     return false;
-  while (stream_next_record(stream))
+  while (stream_next_record(stream)) {
+    // The kinds have a block to themselves, after that of the nodes.
+    if (UNLIKELY(stream->code == METADATA_KIND) && reader->options & BITCODE_SKIP_LINKAGE &&
+        reader->module->named_metadata.count && block.first_id == reader->module->metadata.count)
+      return stream_leave(stream);
     read_record(&block);
+  }
   if (block.highest > reader->metadata.count && context_ok(reader->context))
     redirect_unresolved(&block);
   return context_ok(reader->context) &&

@@ -511,6 +511,15 @@ bool stream_skip(Stream *stream) {
   return !is_past_end(stream) || fail_at_end(stream, "the rest of a block");
 }
 
+bool stream_leave(Stream *stream) {
+  if (stream->scope.stated_end < stream->position || stream->scope.stated_end > stream->end)
+    return stream_fail(stream, "expected the block to end at bit %" PRIu64 ", as its length says",
+                       stream->scope.stated_end);
+  stream->position = stream->scope.stated_end;
+  stream->scope = stream->parents[--stream->depth];
+  return true;
+}
+
 bool stream_skip_unknown(Stream *stream) {
   if (stream->strict)
     return stream_fail(stream, "expected a block that DXIL allows here, found block %" PRIu32, stream->block);

@@ -66,6 +66,9 @@ Entry stream_next(Stream *stream);
 
 bool stream_enter(Stream *stream);
 bool stream_skip(Stream *stream);
+
+// Steps over the rest of the block that was entered last.
+bool stream_leave(Stream *stream);
 bool stream_skip_unknown(Stream *stream);
 
 // For blocks that hold only records; false at the end.

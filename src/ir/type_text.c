@@ -3,13 +3,16 @@
 
 void ir_write_escaped(String text, Buffer *out) {
   static const char digits[] = "0123456789ABCDEF";
+  size_t start = 0;
   for (size_t at = 0; at < text.size; at++) {
     uint8_t byte = (uint8_t)text.data[at];
-    if (byte >= ' ' && byte <= '~' && byte != '\\' && byte != '"')
-      buffer_char(out, (char)byte);
-    else
-      buffer_append(out, (char[]){'\\', digits[byte >> 4], digits[byte & 15]}, 3);
+    if (LIKELY(byte >= ' ' && byte <= '~' && byte != '\\' && byte != '"'))
+      continue;
+    buffer_append(out, text.data + start, at - start);
+    buffer_append(out, (char[]){'\\', digits[byte >> 4], digits[byte & 15]}, 3);
+    start = at + 1;
   }
+  buffer_string(out, string_skip(text, start));
 }
 
 static bool needs_quotes(String name) {

@@ -152,8 +152,7 @@ static void list_structured_buffer(Buffers *buffers, const ModelResource *resour
   buffer_text(buffers->out, buffers->natural ? "; }\n;\n" : ";\n; }\n;\n");
 }
 
-void listing_buffers(const Model *model, const IrModule *program, Buffer *out) {
-  (void)program;
+void listing_buffers(const Model *model, Buffer *out) {
   Buffers buffers = {.out = out, .module = model->module, .model = model};
   buffer_text(out, ";\n; Buffer Definitions:\n;\n");
   for (uint32_t i = 0; i < model->resources[CLASS_CBUFFER].count; i++)

@@ -20,6 +20,6 @@ void listing_justify(Buffer *out, size_t start, int width);
   ((index) < COUNT_OF(words) && (words)[index] ? (words)[index] : (otherwise))
 
 void listing_parts(Context *context, const OpenShader *shader, Buffer *out);
-void listing_buffers(const Model *model, const IrModule *program, Buffer *out);
+void listing_buffers(const Model *model, Buffer *out);
 
 #endif

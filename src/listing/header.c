@@ -4,6 +4,8 @@
 #include "model/dependencies.h"
 #include "package/package.h"
 
+enum { USUAL_SIZE = 8192 };
+
 static void list_elements(const ModelSignature *signature, const char *title, Buffer *out) {
   static const char *const modes[] = {"",         "nointerpolation",     "linear",
                                       "centroid", "noperspective",       "noperspective centroid",
@@ -235,13 +237,14 @@ static void list_subobjects(Model *model, const Part *runtime_data, Buffer *out)
 
 bool listing_header(const OpenShader *shader, IrModule *module, Buffer *out) {
   Context *context = module->context;
+  buffer_reserve(out, USUAL_SIZE);
   listing_parts(context, shader, out);
   Model model, reflected;
   if (!ir_named_metadata(module, STRING("dx.version")) || !model_read(&model, module))
     return context_ok(context);
   if (shader->reflection.size) {
-    IrModule *statistics =
-        bitcode_read(context, shader->reflection, "STAT", BITCODE_TOLERANT | BITCODE_SKIP_BODIES);
+    IrModule *statistics = bitcode_read(context, shader->reflection, "STAT",
+                                        BITCODE_TOLERANT | BITCODE_SKIP_BODIES | BITCODE_SKIP_LINKAGE);
     if (!statistics || !model_read(&reflected, statistics))
       return false;
   } else {
@@ -254,7 +257,7 @@ bool listing_header(const OpenShader *shader, IrModule *module, Buffer *out) {
     list_elements(&signatures[SIGNATURE_OUTPUT], mesh ? "Vertex Output" : "Output", out);
     list_elements(&signatures[SIGNATURE_PATCH], mesh ? "Primitive Output" : "Patch Constant", out);
   }
-  listing_buffers(&reflected, module, out);
+  listing_buffers(&reflected, out);
   list_bindings(&reflected, out);
   list_view_id_state(&reflected, out);
   list_subobjects(&model, container_find(&shader->container, PART_RDAT), out);

@@ -41,7 +41,8 @@ Counters model_read_counters(const IrModule *module) {
     uint64_t value = 0;
     ir_md_as_integer(module, ir_md_operand(module, list, at), &value);
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
-      if (string_is(name, model_counter_name(counter)))
+      if (name.size && name.data[0] == *model_counter_name(counter) &&
+          string_is(name, model_counter_name(counter)))
         counters.values[counter] = (uint32_t)value;
   }
   return counters;

@@ -171,10 +171,9 @@ static void describe_uses(Reflector *reflector, const Rdat *rdat, const RdatFunc
 
 static void describe_library(Reflector *reflector, const Rdat *rdat) {
   const Model *model = &reflector->model;
-  NumberMap entries = {0};
+  StringMap entries = {0};
   for (uint32_t i = 0; i < model->entries.count; i++)
-    if (model->entries.items[i].function)
-      number_map_set(reflector->context, &entries, model->entries.items[i].function->symbol.value, i + 1);
+    string_map_set(reflector->context, &entries, model->entries.items[i].name, i + 1);
   uint32_t count = rdat->sections[RDAT_FUNCTIONS].count;
   dxk_reflected_function *functions = KEEP(reflector, dxk_reflected_function, count);
   const ModelEntry plain = model_new_entry(NULL, STRING(""), STAGE_LIBRARY);
@@ -191,7 +190,7 @@ static void describe_library(Reflector *reflector, const Rdat *rdat) {
         (dxk_version_number){record.minimum_target >> 4 & 15, record.minimum_target & 15};
     function->stage_mask = record.stage_mask;
     describe_uses(reflector, rdat, &record, function);
-    uint32_t position = number_map_get(&entries, ir_find_symbol(model->module, name));
+    uint32_t position = string_map_get(&entries, name);
     describe_entry(reflector, position ? &model->entries.items[position - 1] : &plain, function);
   }
   reflector->result->functions = functions;

@@ -185,7 +185,8 @@ static void describe_container(Reflector *reflector, const Container *container,
 
 static IrModule *read_module(Context *context, Bytes bitcode, const char *part, bool with_code) {
   return bitcode_read(context, bitcode, part,
-                      BITCODE_TOLERANT | BITCODE_SKIP_LOCAL_NAMES | (with_code ? 0 : BITCODE_SKIP_BODIES));
+                      BITCODE_TOLERANT | BITCODE_SKIP_LOCAL_NAMES |
+                          (with_code ? 0 : BITCODE_SKIP_BODIES | BITCODE_SKIP_LINKAGE));
 }
 
 // The version that dx.valver states; a module without one is for validator 1.0.

@@ -299,7 +299,10 @@ static Printer printer_for(const IrModule *module, const TextOptions *options) {
 bool text_print(const IrModule *module, const TextOptions *options, Buffer *out) {
   Printer printer = printer_for(module, options);
   printer.out = *out;
-  if (print_prepare(&printer) && print_reserve(&printer, expected_size(module))) {
+  if (print_prepare(&printer) &&
+      buffer_reserve(&printer.spellings, 32 * ((size_t)module->types.count + module->constants.count)) &&
+      VECTOR_RESERVE(printer.context, &printer.metadata.order, module->metadata.count) &&
+      print_reserve(&printer, expected_size(module))) {
     print_settings(&printer);
     print_structs(&printer);
     number_outline(&printer);

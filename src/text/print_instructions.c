@@ -65,9 +65,12 @@ bool print_enter_function(Printer *printer, const IrFunction *function) {
   printer->locals.count = printer->blocks.count = 0;
   if (!ir_has_body(function))
     return true;
-  if (!VECTOR_RESIZE(printer->context, &printer->locals, body->instructions.count) ||
-      !VECTOR_RESIZE(printer->context, &printer->blocks, body->blocks.count))
+  if (!VECTOR_RESERVE(printer->context, &printer->locals, body->instructions.count) ||
+      !VECTOR_RESERVE(printer->context, &printer->blocks, body->blocks.count))
     return false;
+  printer->locals.count = body->instructions.count;
+  printer->blocks.count = body->blocks.count;
+  printer->locals.items[0].size = 0;
   Label counter = {"%0", 2};
   label_locals(printer, 1, body->blocks.items[0].first, &counter);
   for (uint32_t block = 0; block < body->blocks.count; block++) {
@@ -78,27 +81,26 @@ bool print_enter_function(Printer *printer, const IrFunction *function) {
   return true;
 }
 
+static void print_further_operands(Printer *printer, const IrValue *operands, uint32_t count) {
+  for (uint32_t i = 1; i < count; i++)
+    PRINT_TYPED(printer, ", ", operands[i]);
+}
+
 static void print_typed_list(Printer *printer, const IrValue *operands, uint32_t count) {
-  for (uint32_t i = 0; i < count; i++) {
-    if (i)
-      PRINT(printer, ", ");
-    else
-      PRINT(printer, " ");
-    print_typed(printer, operands[i]);
-  }
+  if (count)
+    PRINT_TYPED(printer, " ", operands[0]);
+  print_further_operands(printer, operands, count);
 }
 
 // Operands of one type state it once.
 static void print_pair(Printer *printer, const IrValue *operands) {
   bool alike = ir_type_of(printer->module, printer->body, operands[0]) ==
                ir_type_of(printer->module, printer->body, operands[1]);
-  PRINT(printer, " ");
-  print_typed(printer, operands[0]);
-  PRINT(printer, ", ");
+  PRINT_TYPED(printer, " ", operands[0]);
   if (LIKELY(alike))
-    print_value(printer, operands[1]);
+    PRINT_VALUE(printer, ", ", operands[1]);
   else
-    print_typed(printer, operands[1]);
+    print_further_operands(printer, operands, 2);
 }
 
 static void print_phi(Printer *printer, const IrInstruction *phi, const IrValue *operands) {
@@ -130,16 +132,18 @@ static void print_switch(Printer *printer, const IrInstruction *instruction, con
 static void print_arguments(Printer *printer, const IrInstruction *call, const IrValue *operands) {
   const IrModule *module = printer->module;
   const IrAttributeListInfo *attributes = &module->attribute_lists.items[call->detail];
-  for (uint32_t i = 0, count = call->operand_count - 1U; i < count; i++) {
+  uint32_t count = call->operand_count - 1U;
+  if (LIKELY(count && attributes->count <= IR_SLOT_FIRST_PARAMETER)) {
+    PRINT_TYPED(printer, "", operands[0]);
+    print_further_operands(printer, operands, count);
+    return;
+  }
+  for (uint32_t i = 0; i < count; i++) {
     if (i)
       PRINT(printer, ", ");
-    if (LIKELY(IR_SLOT_FIRST_PARAMETER + i >= attributes->count)) {
-      print_typed(printer, operands[i]);
-      continue;
-    }
     IrType type = ir_type_of(module, printer->body, operands[i]);
     print_type(printer, type);
-    print_attributes(printer, attributes->slots[IR_SLOT_FIRST_PARAMETER + i], type);
+    print_attributes(printer, ir_attribute_slot(module, call->detail, IR_SLOT_FIRST_PARAMETER + i), type);
     PRINT(printer, " ");
     print_value(printer, operands[i]);
   }
@@ -159,8 +163,7 @@ static void print_call(Printer *printer, const IrInstruction *call, const IrValu
     print_attributes(printer, ir_attribute_slot(module, call->detail, IR_SLOT_RESULT), call->type);
   PRINT(printer, " ");
   print_type(printer, ir_type(module, signature)->variadic ? signature : call->type);
-  PRINT(printer, " ");
-  print_value(printer, callee);
+  PRINT_VALUE(printer, " ", callee);
   PRINT(printer, "(");
   print_arguments(printer, call, operands);
   PRINT(printer, ")");
@@ -265,7 +268,7 @@ void print_instruction(Printer *printer, IrValue value) {
   const IrInstruction *instruction = &printer->body->instructions.items[value];
   unsigned opcode = instruction->opcode;
   if (instruction->type != IR_VOID) {
-    print_value(printer, value);
+    PRINT_VALUE(printer, "", value);
     PRINT(printer, " = ");
   }
   if (opcode == IR_CALL && instruction->flags & (IR_TAIL | IR_MUST_TAIL))
@@ -274,7 +277,9 @@ void print_instruction(Printer *printer, IrValue value) {
     memcpy(printer->out.data + printer->out.size, &opcode_words[opcode], sizeof opcode_words[opcode]);
     printer->out.size += opcode_words[opcode].size;
   }
-  if (instruction->flags)
+  if (instruction->flags == IR_FAST)
+    PRINT(printer, " fast");
+  else if (instruction->flags)
     print_operation_flags(printer, opcode, instruction->flags);
   print_operands(printer, instruction);
 }
@@ -411,7 +416,9 @@ static void print_line(Printer *printer, IrValue value) {
   PRINT(printer, "  ");
   print_instruction(printer, value);
   bool located = ir_location(body, value) != 0;
-  if (located || printer->subprogram || printer->next_attachment < body->attachments.count)
+  bool attached = printer->next_attachment < body->attachments.count &&
+                  body->attachments.items[printer->next_attachment].instruction <= value;
+  if (located || attached || printer->subprogram)
     print_attachments(printer, value);
   if ((located || instruction->opcode == IR_CALL) && printer->options.annotate)
     printer->options.annotate(printer->options.user, printer->function, value, &printer->out);

@@ -54,16 +54,25 @@ void print_enter_metadata(Printer *printer, IrMetadata node) {
   VECTOR_PUSH(printer->context, &printer->visits, (MetadataVisit){node, 0});
 }
 
+// Most operands are strings and numbers, which lead nowhere.
+static inline bool is_leaf(const IrModule *module, IrMetadata node) {
+  const IrMetadataNode *entry = ir_metadata(module, node);
+  return entry->kind < IR_METADATA_VALUE ||
+         (entry->kind == IR_METADATA_VALUE && ir_constant(module, entry->value)->kind <= IR_CONSTANT_FLOAT);
+}
+
 IrMetadata print_next_metadata(Printer *printer) {
+  const IrModule *module = printer->module;
   for (; printer->visits.count; printer->visits.count--) {
     MetadataVisit *visit = &printer->visits.items[printer->visits.count - 1];
-    const IrMetadataNode *entry = ir_metadata(printer->module, visit->node);
-    bool filtered = printer->modern && entry->kind == IR_METADATA_DEBUG;
-    while (visit->next_operand < entry->count) {
-      uint32_t slot = visit->next_operand++;
-      if (entry->operands[slot] &&
-          (!filtered || (slot < 32 && line_table_operands(entry->debug_kind) >> slot & 1)))
-        return entry->operands[slot];
+    const IrMetadataNode *entry = ir_metadata(module, visit->node);
+    for (uint32_t slot = visit->next_operand; slot < entry->count; slot++) {
+      if (is_leaf(module, entry->operands[slot]) ||
+          (printer->modern && entry->kind == IR_METADATA_DEBUG &&
+           !(slot < 32 && line_table_operands(entry->debug_kind) >> slot & 1)))
+        continue;
+      visit->next_operand = slot + 1;
+      return entry->operands[slot];
     }
   }
   return 0;

@@ -81,18 +81,28 @@ static inline void visit_operand(Finder *finder, IrValue value) {
   visit_constant(finder, value);
 }
 
+// Whether any operand is a constant that was not seen yet. This loop has no branch for the processor to miss.
+static inline bool has_new_operand(const Finder *finder, const IrValue *operands, uint32_t count) {
+  bool all_seen = true;
+  for (uint32_t i = 0; i < count; i++)
+    all_seen &= finder->seen_constants[ir_is_constant(operands[i]) ? ir_index(operands[i]) : 0];
+  return !all_seen;
+}
+
 static void visit_body(Finder *finder, const IrBody *body) {
   const IrAttachment *attachments = body->attachments.items;
   uint32_t attached = 0;
+  bool modern = finder->printer->modern,
+       constants = has_new_operand(finder, body->operands.items, body->operands.count);
   for (IrValue value = 1; value < body->instructions.count && finder->missing; value++) {
     const IrInstruction *instruction = &body->instructions.items[value];
     visit_type(finder, instruction->type);
     // LLVM holds a store's value before its pointer.
     if (instruction->opcode == IR_STORE)
       visit_operand(finder, ir_operands(body, instruction)[1]);
-    else if (finder->printer->modern && (instruction->opcode == IR_GEP || instruction->opcode == IR_ALLOCA))
+    else if (modern && (instruction->opcode == IR_GEP || instruction->opcode == IR_ALLOCA))
       visit_type(finder, instruction->detail);
-    for (uint32_t i = 0, count = instruction->operand_count; i < count; i++)
+    for (uint32_t i = 0, count = constants ? instruction->operand_count : 0; i < count; i++)
       visit_operand(finder, body->operands.items[instruction->first_operand + i]);
     for (; attached < body->attachments.count && attachments[attached].instruction <= value; attached++)
       if (attachments[attached].instruction)
@@ -148,6 +158,13 @@ void print_find_structs(Printer *printer, IdVector *structs) {
   finder.seen_types = seen;
   finder.seen_constants = seen + module->types.count;
   finder.seen_metadata = finder.seen_constants + module->constants.count;
+  for (uint32_t i = 0; i < module->constants.count; i++) {
+    unsigned kind = module->constants.items[i].kind;
+    finder.seen_constants[i] =
+        kind <= IR_CONSTANT_FLOAT ||
+        (kind <= IR_CONSTANT_POISON && module->constants.items[i].type < IR_FIRST_FREE_TYPE) ||
+        kind == IR_CONSTANT_GLOBAL || kind == IR_CONSTANT_FUNCTION;
+  }
   visit_module(&finder);
   memory_free(printer->context, seen);
   VECTOR_FREE(printer->context, &finder.waiting_types);

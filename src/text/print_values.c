@@ -470,24 +470,11 @@ void print_other_value(Printer *printer, IrValue value, bool typed, unsigned dep
 }
 
 void print_value(Printer *printer, IrValue value) {
-  if (LIKELY(value < printer->locals.count && printer->locals.items[value].size))
-    print_label(printer, &printer->locals.items[value]);
-  else if (ir_is_constant(value) && printer->constants.items[ir_index(value)].bare.size)
-    print_spelling(printer, printer->constants.items[ir_index(value)].bare);
-  else
-    print_other_value(printer, value, false, 0);
+  PRINT_VALUE(printer, "", value);
 }
 
 void print_typed(Printer *printer, IrValue value) {
-  if (ir_is_constant(value) && printer->constants.items[ir_index(value)].typed.size) {
-    print_spelling(printer, printer->constants.items[ir_index(value)].typed);
-  } else if (LIKELY(value < printer->locals.count && printer->locals.items[value].size)) {
-    print_type(printer, printer->body->instructions.items[value].type);
-    PRINT(printer, " ");
-    print_label(printer, &printer->locals.items[value]);
-  } else {
-    print_other_value(printer, value, true, 0);
-  }
+  PRINT_TYPED(printer, "", value);
 }
 
 static void print_attribute(Printer *printer, const IrAttribute *attribute, IrType type, bool in_group) {

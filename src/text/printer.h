@@ -135,7 +135,51 @@ static ALWAYS_INLINE void print_type(Printer *printer, IrType type) {
     print_new_type(printer, type, 0);
 }
 
-// An operand, without and with its type.
+// Writes an operand whose text is known and short at `at`, and gives the end; NULL for any other.
+static ALWAYS_INLINE uint8_t *print_short_operand(const Printer *printer, uint8_t *at, IrValue value,
+                                                  bool typed) {
+  const Label *label = value < printer->locals.count ? &printer->locals.items[value] : NULL;
+  Spelling spelling = {0, 0};
+  if (label && typed) {
+    spelling = printer->types.items[printer->body->instructions.items[value].type];
+  } else if (ir_is_constant(value)) {
+    const ConstantSpellings *spellings = &printer->constants.items[ir_index(value)];
+    spelling = typed ? spellings->typed : spellings->bare;
+  } else if (value - ir_tagged(IR_TAG_LITERAL, 0) < 10) {
+    *at = (uint8_t)('0' + ir_index(value));
+    return at + 1;
+  }
+  if (!label || typed) {
+    if (UNLIKELY(spelling.size - 1 >= PRINT_PIECE))
+      return NULL;
+    memcpy(at, printer->spellings.data + spelling.offset, PRINT_PIECE);
+    at += spelling.size;
+    if (!label)
+      return at;
+    *at++ = ' ';
+  }
+  size_t size = label->size;
+  memcpy(at, label, sizeof *label);
+  return LIKELY(size) ? at + size : NULL;
+}
+
+// An operand after a few characters, which most of a listing consists of.
+static ALWAYS_INLINE void print_after(Printer *printer, const char *lead, size_t lead_size, IrValue value,
+                                      bool typed) {
+  if (!print_reserve(printer, PRINT_PIECE))
+    return;
+  uint8_t *start = printer->out.data, *at = start + printer->out.size;
+  memcpy(at, lead, lead_size);
+  uint8_t *end = print_short_operand(printer, at + lead_size, value, typed);
+  printer->out.size = (size_t)((end ? end : at + lead_size) - start);
+  if (UNLIKELY(!end))
+    print_other_value(printer, value, typed, 0);
+}
+
+#define PRINT_VALUE(printer, lead, value) print_after(printer, "" lead, sizeof(lead) - 1, value, false)
+#define PRINT_TYPED(printer, lead, value) print_after(printer, "" lead, sizeof(lead) - 1, value, true)
+
+// The same without a lead, for where speed matters less than size.
 void print_value(Printer *printer, IrValue value);
 void print_typed(Printer *printer, IrValue value);
 
@@ -150,7 +194,8 @@ void print_find_structs(Printer *printer, IdVector *structs);
 
 // print_metadata.c
 
-// Gives the metadata to look at next in a depth-first walk over the nodes in `visits`; 0 at the end.
+// The next operand in a depth-first walk over the nodes in `visits`, but for strings and numbers; 0 at the
+// end.
 IrMetadata print_next_metadata(Printer *printer);
 void print_enter_metadata(Printer *printer, IrMetadata node);
 
