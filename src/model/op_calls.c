@@ -10,21 +10,19 @@ static const char fixed_members[26][5] = {
     ['H' - 'A'] = "*",  ['I' - 'A'] = "ii",   ['J' - 'A'] = "ii", ['N' - 'A'] = "*",    ['O' - 'A'] = "*",
     ['P' - 'A'] = "ff", ['Q' - 'A'] = "wwww", ['R' - 'A'] = "*",  ['S' - 'A'] = "ii",   ['T' - 'A'] = "ii"};
 
-static const struct {
-  char letter, suffix[4];
-} scalars[IR_FIRST_FREE_TYPE] = {
-    [IR_I1] = {'1', "i1"},   [IR_I8] = {'8', "i8"},    [IR_I16] = {'w', "i16"},   [IR_I32] = {'i', "i32"},
-    [IR_I64] = {'l', "i64"}, [IR_HALF] = {'h', "f16"}, [IR_FLOAT] = {'f', "f32"}, [IR_DOUBLE] = {'d', "f64"}};
+static const char scalar_suffixes[IR_FIRST_FREE_TYPE][4] = {
+    [IR_I1] = "i1",   [IR_I8] = "i8",    [IR_I16] = "i16",   [IR_I32] = "i32",
+    [IR_I64] = "i64", [IR_HALF] = "f16", [IR_FLOAT] = "f32", [IR_DOUBLE] = "f64"};
 
 static bool is_scalar(IrType type) {
   return type >= IR_I1 && type <= IR_DOUBLE;
 }
 
 static IrType scalar_of_letter(char letter) {
-  for (IrType type = IR_I1; type <= IR_DOUBLE; type++)
-    if (scalars[type].letter == letter)
-      return type;
-  return 0;
+  static const uint8_t types[128] = {
+      ['1'] = IR_I1,   ['8'] = IR_I8,    ['w'] = IR_I16,    ['i'] = IR_I32, ['l'] = IR_I64,
+      ['h'] = IR_HALF, ['f'] = IR_FLOAT, ['d'] = IR_DOUBLE, ['v'] = IR_VOID};
+  return types[letter & 127];
 }
 
 // What decides an overload's legality and name. DXC looks through pointers, so that float* counts as float.
@@ -39,10 +37,10 @@ static String overload_suffix(const IrModule *module, IrType overload) {
   IrType core = overload_core(module, overload);
   const IrTypeInfo *info = ir_type(module, core);
   if (is_scalar(core))
-    return string_from(scalars[core].suffix);
+    return string_from(scalar_suffixes[core]);
   if (info->kind == IR_TYPE_VECTOR && is_scalar(info->element))
     return arena_format(&module->context->arena, "v%u%s", (unsigned)info->count,
-                        scalars[info->element].suffix);
+                        scalar_suffixes[info->element]);
   return info->kind == IR_TYPE_STRUCT ? info->name : string_from(ir_type_text(module, overload));
 }
 
@@ -102,16 +100,20 @@ static IrType cbuffer_row(const OpDeclarations *declarations, IrType overload) {
 
 IrType op_letter_type(OpDeclarations *declarations, char letter, IrType overload) {
   IrModule *module = declarations->module;
+  IrType uncached = 0, *known = is_scalar(overload)
+                                    ? &(letter == 'r' ? declarations->results : declarations->rows)[overload]
+                                    : &uncached;
   switch (letter) {
-  case 'v': return IR_VOID;
-  case 'i': return IR_I32;
   case 'p': return ir_pointer_to(module, IR_FLOAT, 0);
   case 'o': return overload;
   case 'e': return ir_type_kind(module, overload) == IR_TYPE_VECTOR ? ir_scalar_type(module, overload) : 0;
   case 'b': return ir_shaped_like(module, IR_I1, overload);
   case 'n': return ir_shaped_like(module, IR_I32, overload);
-  case 'r': return resource_result(module, overload);
-  case 'c': return cbuffer_row(declarations, overload);
+  case 'r':
+  case 'c':
+    if (!*known)
+      *known = letter == 'r' ? resource_result(module, overload) : cbuffer_row(declarations, overload);
+    return *known;
   case 'q':
     return overload == IR_I32 || overload == IR_I16
                ? fixed_struct(declarations, overload == IR_I32 ? 'F' : 'Q')
@@ -139,6 +141,33 @@ String op_function_name(const IrModule *module, Op op, IrType overload) {
   if (overload != IR_VOID)
     parts[3] = overload_suffix(module, overload);
   return join(module, parts, overload == IR_VOID ? 2 : 4);
+}
+
+bool op_function_has_type(OpDeclarations *declarations, Op op, IrType overload, IrType type) {
+  const char *signature = op_info(op)->signature;
+  const IrTypeInfo *function = ir_type(declarations->module, type);
+  if (function->kind != IR_TYPE_FUNCTION || function->variadic || !function->count ||
+      function->members[0] != IR_I32)
+    return false;
+  uint64_t position = 0;
+  for (; signature[position] && position < function->count; position++) {
+    IrType found = position ? function->members[position] : function->element;
+    if (found != scalar_of_letter(signature[position]) &&
+        found != op_letter_type(declarations, signature[position], overload))
+      return false;
+  }
+  return !signature[position] && position == function->count;
+}
+
+bool op_function_has_name(const IrModule *module, Op op, IrType overload, String name) {
+  String prefix = STRING("dx.op."), class_name = string_from(op_info(op)->class_name);
+  String rest = string_skip(name, prefix.size), suffix = string_skip(rest, class_name.size);
+  if (!string_starts_with(name, prefix) || !string_starts_with(rest, class_name))
+    return false;
+  if (overload == IR_VOID)
+    return !suffix.size;
+  return suffix.size && suffix.data[0] == '.' &&
+         string_equal(string_skip(suffix, 1), overload_suffix(module, overload));
 }
 
 IrAttributeList op_function_attributes(IrModule *module, Op op) {
@@ -188,11 +217,11 @@ bool op_overload_is_legal(const IrModule *module, Op op, IrType overload) {
   const IrTypeInfo *info = ir_type(module, core);
   if (info->kind == IR_TYPE_STRUCT)
     return core != overload ? overloads[0] == 'u' : overloads[0] == 's' && info->name.size;
-  char shape = overloads[strlen(overloads) - 1];
-  bool vector = ir_type_kind(module, overload) == IR_TYPE_VECTOR;
+  bool vector = ir_type_kind(module, overload) == IR_TYPE_VECTOR, listed = false;
   IrType scalar = vector ? info->element : core;
-  return (vector ? shape == '<' || shape == '>' : shape != '>') && is_scalar(scalar) &&
-         strchr(overloads, scalars[scalar].letter);
+  for (; *overloads && *overloads != '<' && *overloads != '>'; overloads++)
+    listed |= scalar_of_letter(*overloads) == scalar;
+  return listed && is_scalar(scalar) && (vector ? *overloads != '\0' : *overloads != '>');
 }
 
 IrType op_overload_of(const IrModule *module, Op op, IrType function_type) {

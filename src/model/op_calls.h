@@ -8,8 +8,9 @@
 // Starts as {.module = module, .native_16_bit = ...}. Start a new one after removing functions.
 typedef struct OpDeclarations {
   IrModule *module;
-  bool native_16_bit;  // a constant buffer's row then holds eight 16-bit values, not four
-  IrType structs[26];  // by signature letter
+  bool native_16_bit; // a constant buffer's row then holds eight 16-bit values, not four
+  IrType structs[26]; // by signature letter
+  IrType results[IR_FIRST_FREE_TYPE], rows[IR_FIRST_FREE_TYPE]; // ResRet and CBufRet, by scalar
   NumberMap functions; // from opcode and overload to the function's address
 } OpDeclarations;
 
@@ -24,6 +25,10 @@ IrType op_function_type(OpDeclarations *declarations, Op op, IrType overload);
 
 // The name of an op's function, such as dx.op.unary.f32; it lives as long as the context.
 String op_function_name(const IrModule *module, Op op, IrType overload);
+
+// These compare with what the two above would give, without building it.
+bool op_function_has_type(OpDeclarations *declarations, Op op, IrType overload, IrType type);
+bool op_function_has_name(const IrModule *module, Op op, IrType overload, String name);
 
 // The attributes of an op's declaration.
 IrAttributeList op_function_attributes(IrModule *module, Op op);

@@ -14,8 +14,27 @@ const IrFlow *code_flow(Checker *checker) {
   return scope->flow.block_count ? &scope->flow : NULL;
 }
 
+static bool keeps_position(const IrModule *module, const IrConstant *constant) {
+  if (constant->kind != IR_CONSTANT_EXPRESSION ||
+      (constant->opcode != IR_BITCAST && constant->opcode != IR_GEP))
+    return false;
+  for (uint32_t i = 1; i < constant->operand_count; i++)
+    if (!ir_is_null(module, constant->operands[i]))
+      return false;
+  return true;
+}
+
+// LLVM's reader folds away an expression that changes neither an address nor its type.
+static IrValue fold_address(const IrModule *module, IrValue address) {
+  IrValue base = address;
+  while (keeps_position(module, ir_constant(module, base)))
+    base = ir_constant(module, base)->operands[0];
+  return ir_constant(module, base)->type == ir_constant(module, address)->type ? base : address;
+}
+
 // `facts` is 0 for the callee of a call.
 void code_note_use(Checker *checker, IrValue instruction, IrValue constant, unsigned facts) {
+  constant = fold_address(checker->module, constant);
   *code_facts(checker, constant) |= (uint8_t)(FACT_USED | FACT_USED_BY_INSTRUCTION | facts);
   uint32_t *last = &checker->last_reference[ir_index(constant)];
   if (*last <= checker->scope.facts->references.first) {
@@ -98,6 +117,7 @@ static bool prepare(Checker *checker, Validator *validator) {
   checker->context = checker->scratch.context = context;
   checker->module = checker->ops.module = module;
   checker->model = model;
+  checker->admitted_stage = model->stage;
   checker->minor = version_minor(model->shader_model);
   checker->is_library = model_is_library(model);
   checker->warns = validator_warns(validator);
@@ -122,6 +142,9 @@ static void check_function(Checker *checker, const IrFunction *function, bool is
   uint32_t stage = checker->model->stage;
   if (checker->is_library && (facts->entry || facts->hull))
     stage = facts->entry ? facts->entry->stage : STAGE_HULL;
+  if (stage != checker->admitted_stage)
+    memset(checker->admitted, 0, sizeof checker->admitted);
+  checker->admitted_stage = stage;
   checker->scope = (CodeScope){.function = function, .body = &function->body, .facts = facts, .stage = stage};
   checker->scope.resources = ARENA_NEW(&checker->scratch, uint32_t, function->body.instructions.count);
   checker->mesh_stores.count = checker->completions.count = 0;

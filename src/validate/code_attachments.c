@@ -161,15 +161,15 @@ void check_attachments(Checker *checker) {
     checker->attachment_number++;
     if (!attached.value)
       CODE_ERROR(checker, META_USED, 0, "the function has !%.*s, but may have no metadata", SHOW(name));
-    else if (string_is(name, "dx.precise"))
+    else if (string_equal(name, STRING("dx.precise")))
       check_precise(&attached, instruction);
     else if (attached.kind == IR_KIND_TBAA)
       check_alias_tag(&attached);
-    else if (string_is(name, "dx.controlflow.hints"))
+    else if (string_equal(name, STRING("dx.controlflow.hints")))
       check_hints(&attached, instruction);
-    else if (string_is(name, "llvm.loop"))
+    else if (string_equal(name, STRING("llvm.loop")))
       check_loop(&attached);
-    else if (string_is(name, "dx.nonuniform"))
+    else if (string_equal(name, STRING("dx.nonuniform")))
       check_non_uniform(&attached, instruction);
     else if (attached.kind != IR_KIND_RANGE && attached.kind != IR_KIND_NOALIAS &&
              attached.kind != IR_KIND_ALIAS_SCOPE)

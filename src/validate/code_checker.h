@@ -19,6 +19,17 @@ enum {
   FACT_USED_OUTSIDE_CALLS = 1 << 6
 };
 
+// What is known of a type.
+enum {
+  TYPE_LEGAL_OUTSIDE = 1 << 0,
+  TYPE_ILLEGAL_OUTSIDE = 1 << 1,
+  TYPE_LEGAL_IN_STRUCT = 1 << 2,
+  TYPE_ILLEGAL_IN_STRUCT = 1 << 3,
+  TYPE_OP_RESULT = 1 << 4,
+  TYPE_OBJECT_SEARCHED = 1 << 5,
+  TYPE_HOLDS_OBJECT = 1 << 6
+};
+
 // A run of the checker's `references`.
 typedef struct CodeRange {
   uint32_t first, end;
@@ -30,6 +41,7 @@ typedef struct CodeFunction {
   CodeRange references;        // the symbolic constants that it uses, op functions aside
   IrValue reads_control_point; // its first call of LoadOutputControlPoint
   bool from_entry;             // the entry point, or a library's exports, can reach it
+  const OpInfo *fitting_op;    // of an op's function: an op whose name and type it has, or NULL
 } CodeFunction;
 
 typedef struct CodeReference {
@@ -49,6 +61,13 @@ typedef struct CodeResource {
   const ModelResource *declared; // NULL for what annotateHandle describes
   uint8_t counter_steps;         // bit 0: down; bit 1: up
 } CodeResource;
+
+// An op whose calls of one function have been found right in all but their operands.
+typedef struct CodeOp {
+  IrValue callee;
+  uint8_t handles; // bit N: argument N is a handle to check
+  uint8_t family;  // see code_ops.c
+} CodeOp;
 
 typedef struct CodeCall {
   IrValue value;
@@ -85,16 +104,16 @@ typedef struct Checker {
   uint8_t *constant_facts;     // by constant: FACT_*
   uint32_t *constant_resource; // by constant: its index in `resources`
   uint32_t *last_reference;    // by constant: its position in `references`, plus one
-  uint8_t *type_facts;         // by type; see code_types.c
+  uint8_t *type_facts;         // by type: TYPE_*
   CodeFunction *functions;     // by symbol index
   CodeEntry *entries;          // as in the model
   VECTOR(CodeReference) references;
   VECTOR(CodeResource) resources; // entry 0 is invalid; the declared ones follow, class by class
   uint32_t first_resource[RESOURCE_CLASS_COUNT];
-  IrValue matching_callee[OP_COUNT]; // by op: the last function that proved right for it
-  NumberMap op_functions;            // from op and callee to 1 if it is right
-  StringMap struct_overloads;        // from an op function's proper name to the function
-  NumberMap visited_metadata;        // from kind and node to a mark
+  CodeOp admitted[OP_COUNT + 1]; // by op, for `admitted_stage`
+  uint32_t admitted_stage;
+  StringMap struct_overloads; // from an op function's proper name to the function
+  NumberMap visited_metadata; // from kind and node to a mark
   uint32_t attachment_number;
 
   Arena scratch; // released after each function
@@ -158,13 +177,24 @@ void check_instructions(Checker *checker);
 void check_attachments(Checker *checker);
 
 // code_types.c. A type's faults are reported once, at the first place that has it.
-bool check_type(Checker *checker, IrType type, IrValue instruction, String place);
+bool check_new_type(Checker *checker, IrType type, IrValue instruction, const IrGlobal *global);
+bool code_is_new_op_result(Checker *checker, IrType type);
 IrType code_strip_arrays(const IrModule *module, IrType type);
-bool code_is_op_result(Checker *checker, IrType type);
+
 bool code_holds_object(Checker *checker, IrType type);
 
-// code_ops.c
-void check_op_call(Checker *checker, IrValue value, const IrInstruction *instruction);
+static inline bool check_type(Checker *checker, IrType type, IrValue instruction) {
+  return LIKELY(checker->type_facts[type] & TYPE_LEGAL_OUTSIDE) ||
+         check_new_type(checker, type, instruction, NULL);
+}
+
+static inline bool code_is_op_result(Checker *checker, IrType type) {
+  return LIKELY(checker->type_facts[type] & TYPE_OP_RESULT) || code_is_new_op_result(checker, type);
+}
+
+// code_ops.c. The first checks all of a call but its operands, and on success fills in the op's `admitted`.
+bool code_admit_op(Checker *checker, IrValue value, IrValue opcode_argument, IrValue callee);
+void check_op_operands(Checker *checker, IrValue value, Op op, const IrInstruction *instruction);
 bool check_constant_argument(Checker *checker, const CodeCall *call, uint32_t position, uint64_t *bits);
 void check_argument_below(Checker *checker, const CodeCall *call, uint32_t position, uint64_t limit);
 
@@ -184,6 +214,7 @@ void check_signature_use(Checker *checker, const ModelEntry *entry);
 void check_flow(Checker *checker, bool is_last_function);
 
 // code_symbols.c
+COLD String code_place_of_global(const Checker *checker, const IrGlobal *global);
 void check_definition(Checker *checker);
 void check_declaration(Checker *checker, const IrFunction *function);
 void check_global(Checker *checker, const IrGlobal *global);

@@ -155,6 +155,7 @@ static void check_amplification_shader(Checker *checker, const ModelEntry *entry
 typedef struct RecordUse {
   uint32_t preorder, block;
   IrValue user;
+  bool completes;
 } RecordUse;
 
 static int compare_record_uses(const void *left, const void *right) {
@@ -171,8 +172,10 @@ static void check_record_handle(Checker *checker, const IrFlow *flow, IrValue ha
     return;
   for (uint32_t i = 0; i < users.count; i++) {
     uint32_t block = ir_block_of(body, users.items[i]);
-    uses[i] = (RecordUse){flow->position[block] == IR_UNREACHED ? IR_UNREACHED : flow->enter[block], block,
-                          users.items[i]};
+    bool completes = op_of(checker->module, body, ir_instruction(body, users.items[i])) == OP_OUTPUT_COMPLETE;
+    // Everything dominates unreachable code, whatever the order there.
+    uint32_t preorder = flow->position[block] == IR_UNREACHED ? IR_UNREACHED - completes : flow->enter[block];
+    uses[i] = (RecordUse){preorder, block, users.items[i], completes};
   }
   qsort(uses, users.count, sizeof *uses, compare_record_uses);
   const RecordUse *completion = NULL;
@@ -180,7 +183,7 @@ static void check_record_handle(Checker *checker, const IrFlow *flow, IrValue ha
     if (completion && ir_dominates(flow, completion->block, use->block))
       CODE_ERROR(checker, INSTR_NODE_RECORD_HANDLE_USE_AFTER_COMPLETE, use->user,
                  "the records are used after OutputComplete");
-    else if (op_of(checker->module, body, ir_instruction(body, use->user)) == OP_OUTPUT_COMPLETE)
+    else if (use->completes)
       completion = use;
   }
 }

@@ -21,7 +21,7 @@ static void check_integer(Checker *checker, IrValue value, IrType type) {
   if (type == IR_I8)
     CODE_ERROR(checker, TYPES_I8, value, "i8 is only for the operands of ops and lifetime markers");
   else
-    check_type(checker, type, value, (String){0});
+    check_type(checker, type, value);
 }
 
 static bool may_be_undef(const IrInstruction *instruction, const IrValue *operands, IrValue operand) {
@@ -146,9 +146,23 @@ static bool check_bounds(Checker *checker, IrValue value, const IrInstruction *i
   return false;
 }
 
+// Whether it selects an element within a modest array of scalars, as nearly all do.
+static bool is_plain_element(const IrModule *module, const IrInstruction *instruction,
+                             const IrValue *operands) {
+  const IrTypeInfo *array = ir_type(module, instruction->detail);
+  uint64_t index = 0;
+  if (instruction->operand_count != 3 || array->kind != IR_TYPE_ARRAY ||
+      array->element >= IR_FIRST_FREE_TYPE || array->count > INT8_MAX << 16 ||
+      !ir_is_null(module, operands[1]))
+    return false;
+  return !ir_as_integer(module, operands[2], &index) ||
+         (index < array->count && ir_constant(module, operands[2])->type == IR_I32);
+}
+
 static void check_element_pointer(Checker *checker, IrValue value, const IrInstruction *instruction,
                                   const IrValue *operands) {
-  if (check_type(checker, ir_type(checker->module, instruction->type)->element, value, (String){0}) &&
+  if (check_type(checker, ir_type(checker->module, instruction->type)->element, value) &&
+      !is_plain_element(checker->module, instruction, operands) &&
       check_bounds(checker, value, instruction, operands) && checker->warns)
     warn_of_indices(checker, value, instruction->detail, operands, instruction->operand_count);
 }
@@ -224,7 +238,7 @@ static void check_atomic(Checker *checker, IrValue value, IrValue pointer) {
 }
 
 static void check_store(Checker *checker, IrValue value, IrType type) {
-  check_type(checker, type, value, (String){0});
+  check_type(checker, type, value);
   if (type == checker->handle_type && checker->warns)
     warning_at(checker->validator, RULE_DXK_HANDLE_IN_MEMORY, checker->scope.function, value,
                "a handle is stored in memory, where translators cannot follow it to its resource");
@@ -243,8 +257,8 @@ static bool follows_final_op(const Checker *checker, IrValue value) {
 }
 
 // What is particular to the opcode.
-static ALWAYS_INLINE void check_operation(Checker *checker, IrValue value, const IrInstruction *instruction,
-                                          const IrValue *operands) {
+static void check_operation(Checker *checker, IrValue value, const IrInstruction *instruction,
+                            const IrValue *operands) {
   switch (instruction->opcode) {
   case IR_EXTRACTVALUE:
     if (!code_is_op_result(checker, code_type_of(checker, operands[0])) &&
@@ -253,8 +267,8 @@ static ALWAYS_INLINE void check_operation(Checker *checker, IrValue value, const
                  "extractvalue is only for the results of ops and cmpxchg, not for %s",
                  type_text(checker, code_type_of(checker, operands[0])));
     break;
-  case IR_ALLOCA: check_type(checker, instruction->detail, value, (String){0}); break;
-  case IR_LOAD: check_type(checker, instruction->type, value, (String){0}); break;
+  case IR_ALLOCA: check_type(checker, instruction->detail, value); break;
+  case IR_LOAD: check_type(checker, instruction->type, value); break;
   case IR_STORE: check_store(checker, value, code_type_of(checker, operands[1])); break;
   case IR_GEP: check_element_pointer(checker, value, instruction, operands); break;
   case IR_BITCAST:
@@ -297,50 +311,101 @@ static ALWAYS_INLINE void check_operation(Checker *checker, IrValue value, const
   }
 }
 
-// The operands and the result of a call are free of the rules for other instructions.
+// An integer of such a type is refused where it is made, but one from a call or an argument where it is used.
+static void check_integer_users(Checker *checker, IrValue value) {
+  const IrBody *body = checker->scope.body;
+  IrList users = code_users(checker, value);
+  for (uint32_t i = 0; i < users.count; i++)
+    if (ir_instruction(body, users.items[i])->opcode != IR_CALL)
+      check_integer(checker, users.items[i], ir_instruction(body, value)->type);
+}
+
+// The facts of a constant, and 0 for any other value.
+static ALWAYS_INLINE unsigned facts_of(const uint8_t *facts, IrValue value) {
+  return facts[ir_is_constant(value) ? ir_index(value) : 0];
+}
+
+static void note_arguments(Checker *checker, IrValue value, const IrValue *arguments, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    if (facts_of(checker->constant_facts, arguments[i]) & FACT_SYMBOLIC)
+      code_note_use(checker, value, arguments[i], FACT_ADDRESS_TAKEN);
+}
+
+// False unless it is a call of an op, and right in all but its operands.
+static bool check_new_call(Checker *checker, IrValue value, const IrValue *operands, uint32_t count) {
+  IrValue callee = operands[count];
+  if (UNLIKELY(is_suspect_integer(checker->module, checker->scope.body->instructions.items[value].type)))
+    check_integer_users(checker, value);
+  bool is_op = facts_of(checker->constant_facts, callee) & FACT_OP_FUNCTION;
+  if (is_op && code_admit_op(checker, value, operands[0], callee))
+    return true;
+  note_arguments(checker, value, operands, count);
+  if (!ir_as_function(checker->module, callee))
+    CODE_ERROR(checker, INSTR_ALLOWED, value, "a call must name its function");
+  else if (!is_op)
+    code_note_use(checker, value, callee, 0);
+  return false;
+}
+
+// A call's operands are free of the rules for those of other instructions.
 static ALWAYS_INLINE void check_call(Checker *checker, IrValue value, const IrInstruction *instruction,
                                      const IrValue *operands) {
   uint32_t count = instruction->operand_count - 1;
-  const uint8_t *facts = checker->constant_facts;
-  for (uint32_t i = 0; i < count; i++)
-    if (UNLIKELY(facts[ir_is_constant(operands[i]) ? ir_index(operands[i]) : 0] & FACT_SYMBOLIC))
-      code_note_use(checker, value, operands[i], FACT_ADDRESS_TAKEN);
-
-  IrValue callee = operands[count];
-  if (LIKELY(ir_is_constant(callee) && (facts[ir_index(callee)] & FACT_OP_FUNCTION))) {
-    *code_facts(checker, callee) |= FACT_USED;
-    check_op_call(checker, value, instruction);
-  } else if (ir_as_function(checker->module, callee)) {
-    code_note_use(checker, value, callee, 0);
-  } else {
-    CODE_ERROR(checker, INSTR_ALLOWED, value, "a call must name its function");
-  }
+  const IrConstant *opcode = ir_constant(checker->module, operands[0]);
+  uint64_t op = opcode->kind == IR_CONSTANT_INTEGER ? MINIMUM(opcode->bits, OP_NONE) : OP_NONE;
+  const CodeOp *admitted = &checker->admitted[op];
+  if ((admitted->callee != operands[count] || instruction->type == IR_I8) &&
+      !check_new_call(checker, value, operands, count))
+    return;
+  if (checker->module->globals.count) // no overload takes the address of a function
+    note_arguments(checker, value, operands, count);
+  if (admitted->handles | admitted->family)
+    check_op_operands(checker, value, (Op)op, instruction);
 }
 
-static ALWAYS_INLINE void check_instruction(Checker *checker, const IrBody *body, IrValue value) {
-  const IrInstruction *instruction = &body->instructions.items[value];
-  const IrValue *operands = ir_operands(body, instruction);
-  if (instruction->opcode == IR_CALL) {
-    check_call(checker, value, instruction, operands);
-    return;
-  }
-  for (uint32_t i = 0, count = instruction->operand_count; i < count; i++) {
-    IrValue operand = operands[i];
-    if (ir_is_local(operand)) {
-      if (UNLIKELY(is_suspect_integer(checker->module, body->instructions.items[operand].type)))
-        check_integer(checker, value, body->instructions.items[operand].type);
-    } else if (ir_is_constant(operand) && UNLIKELY(*code_facts(checker, operand) & FACT_SUSPECT)) {
-      check_constant_operand(checker, value, instruction, operand);
-    }
-  }
+static void check_other(Checker *checker, IrValue value, const IrInstruction *instruction,
+                        const IrValue *operands) {
+  for (uint32_t i = 0, count = instruction->operand_count; i < count; i++)
+    if (UNLIKELY(facts_of(checker->constant_facts, operands[i]) & FACT_SUSPECT))
+      check_constant_operand(checker, value, instruction, operands[i]);
   if (instruction->type == IR_I8 || instruction->type >= IR_FIRST_FREE_TYPE)
     check_result_type(checker, value, instruction);
-  if (instruction->opcode < IR_FADD || instruction->opcode > IR_FREM)
-    check_operation(checker, value, instruction, operands);
+  check_operation(checker, value, instruction, operands);
 }
+
+#define OPCODE_BIT(name) (UINT64_C(1) << IR_##name)
+#define OPCODE_RUN(first, last) (OPCODE_BIT(last) * 2 - OPCODE_BIT(first))
+
+// Those with one or two operands and no rule of their own.
+#define PLAIN_OPCODES                                                                                        \
+  ((OPCODE_RUN(ADD, FPEXT) | OPCODE_RUN(ICMP, FCMP)) & ~(OPCODE_BIT(UDIV) | OPCODE_BIT(SDIV)))
 
 void check_instructions(Checker *checker) {
   const IrBody *body = checker->scope.body;
-  for (IrValue value = body->blocks.items[0].first, end = body->instructions.count; value < end; value++)
-    check_instruction(checker, body, value);
+  const uint8_t *facts = checker->constant_facts;
+  const IrInstruction *instructions = body->instructions.items;
+  IrValue value = 1;
+  for (; value < body->blocks.items[0].first; value++)
+    if (is_suspect_integer(checker->module, instructions[value].type))
+      check_integer_users(checker, value);
+
+  for (IrValue end = body->instructions.count; value < end; value++) {
+    const IrInstruction *instruction = &instructions[value];
+    const IrValue *operands = ir_operands(body, instruction);
+    if (PLAIN_OPCODES >> instruction->opcode & 1) {
+      unsigned found =
+          facts_of(facts, operands[0]) | facts_of(facts, operands[instruction->operand_count - 1]);
+      if (LIKELY(!(found & FACT_SUSPECT) && instruction->type != IR_I8 &&
+                 instruction->type < IR_FIRST_FREE_TYPE))
+        continue;
+    } else if (instruction->opcode == IR_CALL) {
+      check_call(checker, value, instruction, operands);
+      continue;
+    } else if (instruction->opcode == IR_EXTRACTVALUE && ir_is_local(operands[0]) &&
+               instruction->type != IR_I8 && instruction->type < IR_FIRST_FREE_TYPE &&
+               (checker->type_facts[instructions[operands[0]].type] & TYPE_OP_RESULT)) {
+      continue;
+    }
+    check_other(checker, value, instruction, operands);
+  }
 }

@@ -58,62 +58,89 @@ static bool can_take_name(Checker *checker, const IrFunction *callee, String nam
   return claim && *claim == callee->symbol.value;
 }
 
-static bool check_function_of_op(Checker *checker, IrValue value, Op op, const IrFunction *callee) {
+static COLD void refuse_name(Checker *checker, IrValue value, Op op, String name, const IrFunction *callee) {
+  CODE_ERROR(checker, INSTR_ILLEGAL_DXIL_OP_FUNCTION, value, "opcode %u, %s, belongs to @%.*s, not to @%.*s",
+             (unsigned)op, op_info(op)->name, SHOW(name), SHOW(callee->symbol.name));
+}
+
+static COLD void refuse_overload(Checker *checker, IrValue value, Op op, IrType overload,
+                                 const IrFunction *callee) {
+  String stem = op_function_name(checker->module, op, IR_VOID),
+         suffix = string_skip(callee->symbol.name, stem.size);
+  if (!string_starts_with(callee->symbol.name, stem) || (suffix.size && suffix.data[0] != '.'))
+    refuse_name(checker, value, op, stem, callee);
+  CODE_ERROR(checker, INSTR_OLOAD, value, "%s has no overload for %s", op_info(op)->name,
+             ir_type_text(checker->module, overload ? overload : callee->symbol.type));
+}
+
+// If it passes, the call has the operands that the op's signature lists.
+static bool check_callee(Checker *checker, IrValue value, Op op, const IrFunction *callee) {
   const IrModule *module = checker->module;
-  const OpInfo *info = op_info(op);
+  const OpInfo *info = op_info(op), **fitting = &checker->functions[callee->symbol.index].fitting_op;
+  if (*fitting == info)
+    return true;
   IrType overload = op_overload_of(module, op, callee->symbol.type);
   if (!op_overload_is_legal(module, op, overload)) {
-    String stem = op_function_name(module, op, IR_VOID), suffix = string_skip(callee->symbol.name, stem.size);
-    if (!string_starts_with(callee->symbol.name, stem) || (suffix.size && suffix.data[0] != '.'))
-      CODE_ERROR(checker, INSTR_ILLEGAL_DXIL_OP_FUNCTION, value,
-                 "opcode %u, %s, belongs to @%.*s, not to @%.*s", (unsigned)op, info->name, SHOW(stem),
-                 SHOW(callee->symbol.name));
-    CODE_ERROR(checker, INSTR_OLOAD, value, "%s has no overload for %s", info->name,
-               ir_type_text(module, overload ? overload : callee->symbol.type));
+    refuse_overload(checker, value, op, overload, callee);
     return false;
   }
-  IrType type = op_function_type(&checker->ops, op, overload);
-  String name = op_function_name(module, op, overload);
-  bool has_name = string_equal(name, callee->symbol.name);
-  if (type != callee->symbol.type)
+  if (*fitting && strcmp((*fitting)->class_name, info->class_name) == 0 &&
+      strcmp((*fitting)->signature, info->signature) == 0)
+    return true;
+
+  bool has_name = op_function_has_name(module, op, overload, callee->symbol.name);
+  bool has_type = op_function_has_type(&checker->ops, op, overload, callee->symbol.type);
+  if (!has_type)
     finding_at(checker->validator, has_name ? RULE_INSTR_OLOAD : RULE_INSTR_CALL_OLOAD,
                checker->scope.function, value, "%s needs a function of the type %s, not %s", info->name,
-               ir_type_text(module, type), ir_type_text(module, callee->symbol.type));
-  bool on_struct = info->overloads[0] == 'u' || info->overloads[0] == 's';
-  if (!has_name && !(on_struct && can_take_name(checker, callee, name))) {
-    CODE_ERROR(checker, INSTR_ILLEGAL_DXIL_OP_FUNCTION, value,
-               "opcode %u, %s, belongs to @%.*s, not to @%.*s", (unsigned)op, info->name, SHOW(name),
-               SHOW(callee->symbol.name));
-    return false;
+               ir_type_text(module, op_function_type(&checker->ops, op, overload)),
+               ir_type_text(module, callee->symbol.type));
+  if (!has_name) {
+    String name = op_function_name(module, op, overload);
+    has_name =
+        (info->overloads[0] == 'u' || info->overloads[0] == 's') && can_take_name(checker, callee, name);
+    if (!has_name)
+      refuse_name(checker, value, op, name, callee);
   }
-  return type == callee->symbol.type;
+  if (has_name && has_type)
+    *fitting = info;
+  return has_name && has_type;
 }
 
-// Whether the call has the operands that the op's signature lists.
-static bool check_callee(Checker *checker, IrValue value, Op op, IrValue callee) {
-  uint64_t key = key_of_pair(op, callee);
-  if (!number_map_get(&checker->op_functions, key) &&
-      !(check_function_of_op(checker, value, op, ir_as_function(checker->module, callee)) &&
-        number_map_set(checker->context, &checker->op_functions, key, 1)))
-    return false;
-  checker->matching_callee[op] = callee;
-  return true;
-}
-
-static COLD void refuse_in_profile(Checker *checker, const CodeCall *call) {
-  const OpInfo *info = op_info(call->op);
+static bool check_profile(Checker *checker, IrValue value, Op op) {
+  const OpInfo *info = op_info(op);
   if (info->first_minor > checker->minor)
-    CODE_ERROR(checker, SM_OPCODE, call->value, "%s (opcode %u) needs shader model 6.%u, not 6.%u",
-               info->name, (unsigned)call->op, info->first_minor, (unsigned)checker->minor);
-  else
-    CODE_ERROR(checker, SM_OPCODE, call->value, "%s is for %s code, not for %s code", info->name,
+    CODE_ERROR(checker, SM_OPCODE, value, "%s (opcode %u) needs shader model 6.%u, not 6.%u", info->name,
+               (unsigned)op, info->first_minor, (unsigned)checker->minor);
+  else if (info->stages != STAGES_ALL && !stage_in(checker->scope.stage, info->stages))
+    CODE_ERROR(checker, SM_OPCODE, value, "%s is for %s code, not for %s code", info->name,
                stage_list(checker->context, info->stages), stage_name(checker->scope.stage));
+  else if (op_is(op, OP_IS_GRADIENT) && checker->minor < 6 &&
+           stage_in(checker->model->stage, STAGES_THREAD_GROUP))
+    CODE_ERROR(checker, SM_OPCODE_IN_INVALID_FUNCTION, value,
+               "%s takes derivatives, which need shader model 6.6 in a %s shader", info->name,
+               stage_name(checker->model->stage));
+  else
+    return true;
+  return false;
 }
 
-static void check_finite(Checker *checker, const CodeCall *call, Rule rule) {
+static void check_finite(Checker *checker, const CodeCall *call) {
   const IrConstant *constant = ir_constant(checker->module, call->arguments[1]);
-  if (constant->kind == IR_CONSTANT_FLOAT && isinf(ir_float_value(checker->module, constant)))
-    finding_at(checker->validator, rule, checker->scope.function, call->value, "%s is given an infinity",
+  if (constant->kind != IR_CONSTANT_FLOAT || !isinf(ir_float_value(checker->module, constant)))
+    return;
+  Rule rule = call->op == OP_ASIN   ? RULE_INSTR_NO_INDEFINITE_ASIN
+              : call->op == OP_ACOS ? RULE_INSTR_NO_INDEFINITE_ACOS
+              : call->op == OP_LOG  ? RULE_INSTR_NO_INDEFINITE_LOG
+                                    : RULE_INSTR_NO_INDEFINITE_DSXY;
+  finding_at(checker->validator, rule, checker->scope.function, call->value, "%s is given an infinity",
+             code_op_name(call));
+}
+
+static void check_classification(Checker *checker, const CodeCall *call) {
+  if (checker->minor < 9 &&
+      ir_scalar_type(checker->module, code_type_of(checker, call->arguments[1])) == IR_HALF)
+    CODE_ERROR(checker, SM_IS_SPECIAL_FLOAT, call->value, "%s on half needs shader model 6.9",
                code_op_name(call));
 }
 
@@ -255,104 +282,92 @@ static void check_mesh_call(Checker *checker, const CodeCall *call) {
   }
 }
 
-// The ops of one family have neighbouring opcodes.
-static bool is_between(Op op, Op first, Op last) {
-  return op >= first && op <= last;
+static void note_completion(Checker *checker, const CodeCall *call) {
+  VECTOR_PUSH(checker->context, &checker->completions, call->value);
 }
 
-static void check_operands(Checker *checker, const CodeCall *call) {
-  switch (call->op) {
-  case OP_ASIN: check_finite(checker, call, RULE_INSTR_NO_INDEFINITE_ASIN); break;
-  case OP_ACOS: check_finite(checker, call, RULE_INSTR_NO_INDEFINITE_ACOS); break;
-  case OP_LOG: check_finite(checker, call, RULE_INSTR_NO_INDEFINITE_LOG); break;
-  case OP_DERIV_COARSE_X:
-  case OP_DERIV_COARSE_Y:
-  case OP_DERIV_FINE_X:
-  case OP_DERIV_FINE_Y: check_finite(checker, call, RULE_INSTR_NO_INDEFINITE_DSXY); break;
-  case OP_IS_NAN:
-  case OP_IS_INF:
-  case OP_IS_FINITE:
-  case OP_IS_NORMAL:
-    if (checker->minor < 9 &&
-        ir_scalar_type(checker->module, code_type_of(checker, call->arguments[1])) == IR_HALF)
-      CODE_ERROR(checker, SM_IS_SPECIAL_FLOAT, call->value, "%s on half needs shader model 6.9",
-                 code_op_name(call));
-    break;
-  case OP_CREATE_HANDLE:
-  case OP_CREATE_HANDLE_FOR_LIB:
-  case OP_CREATE_HANDLE_FROM_BINDING:
-  case OP_CREATE_HANDLE_FROM_HEAP:
-  case OP_ANNOTATE_HANDLE: check_handle_creation(checker, call); break;
-  case OP_LOAD_INPUT:
-  case OP_STORE_OUTPUT:
-  case OP_EVAL_SNAPPED:
-  case OP_EVAL_SAMPLE_INDEX:
-  case OP_EVAL_CENTROID:
-  case OP_COVERAGE:
-  case OP_INNER_COVERAGE:
-  case OP_EMIT_STREAM:
-  case OP_CUT_STREAM:
-  case OP_EMIT_THEN_CUT_STREAM:
-  case OP_LOAD_OUTPUT_CONTROL_POINT:
-  case OP_DOMAIN_LOCATION:
-  case OP_STORE_PATCH_CONSTANT:
-  case OP_OUTPUT_CONTROL_POINT_ID:
-  case OP_ATTRIBUTE_AT_VERTEX:
-  case OP_VIEW_ID: check_signature_call(checker, call); break;
-  case OP_ALLOCATE_RAY_QUERY:
-  case OP_ALLOCATE_RAY_QUERY2: check_ray_query_flags(checker, call); break;
-  case OP_OUTPUT_COMPLETE: VECTOR_PUSH(checker->context, &checker->completions, call->value); break;
-  default:
-    if (call->op < OP_CREATE_HANDLE)
-      break;
-    if (is_between(call->op, OP_THREAD_ID, OP_FLATTENED_THREAD_ID_IN_GROUP))
-      check_thread_position(checker, call);
-    else if (is_between(call->op, OP_SET_MESH_OUTPUT_COUNTS, OP_DISPATCH_MESH))
-      check_mesh_call(checker, call);
-    else if (is_between(call->op, OP_HIT_OBJECT_TRACE_RAY, OP_HIT_OBJECT_ATTRIBUTES))
-      check_hit_object_call(checker, call);
-    else if (op_is(call->op, OP_IS_BARRIER))
-      check_barrier(checker, call);
-    else
-      check_resource_call(checker, call);
-  }
+// The runs of opcodes that have rules of their own, in order. DXC has none for the others.
+static const struct {
+  uint16_t first, last;
+  void (*check)(Checker *, const CodeCall *);
+} families[] = {{OP_LOAD_INPUT, OP_STORE_OUTPUT, check_signature_call},
+                {OP_IS_NAN, OP_IS_NORMAL, check_classification},
+                {OP_ACOS, OP_ASIN, check_finite},
+                {OP_LOG, OP_LOG, check_finite},
+                {OP_CREATE_HANDLE, OP_CREATE_HANDLE, check_handle_creation},
+                {OP_CBUFFER_LOAD, OP_TEXTURE_GATHER_CMP, check_resource_call},
+                {OP_ATOMIC_BIN_OP, OP_ATOMIC_COMPARE_EXCHANGE, check_resource_call},
+                {OP_BARRIER, OP_BARRIER, check_barrier},
+                {OP_CALCULATE_LOD, OP_CALCULATE_LOD, check_resource_call},
+                {OP_DERIV_COARSE_X, OP_DERIV_FINE_Y, check_finite},
+                {OP_EVAL_SNAPPED, OP_EVAL_CENTROID, check_signature_call},
+                {OP_COVERAGE, OP_INNER_COVERAGE, check_signature_call},
+                {OP_THREAD_ID, OP_FLATTENED_THREAD_ID_IN_GROUP, check_thread_position},
+                {OP_EMIT_STREAM, OP_EMIT_THEN_CUT_STREAM, check_signature_call},
+                {OP_LOAD_OUTPUT_CONTROL_POINT, OP_LOAD_OUTPUT_CONTROL_POINT, check_signature_call},
+                {OP_DOMAIN_LOCATION, OP_OUTPUT_CONTROL_POINT_ID, check_signature_call},
+                {OP_ATTRIBUTE_AT_VERTEX, OP_VIEW_ID, check_signature_call},
+                {OP_RAW_BUFFER_LOAD, OP_RAW_BUFFER_STORE, check_resource_call},
+                {OP_CREATE_HANDLE_FOR_LIB, OP_CREATE_HANDLE_FOR_LIB, check_handle_creation},
+                {OP_SET_MESH_OUTPUT_COUNTS, OP_DISPATCH_MESH, check_mesh_call},
+                {OP_ALLOCATE_RAY_QUERY, OP_ALLOCATE_RAY_QUERY, check_ray_query_flags},
+                {OP_ANNOTATE_HANDLE, OP_CREATE_HANDLE_FROM_HEAP, check_handle_creation},
+                {OP_SAMPLE_CMP_LEVEL, OP_SAMPLE_CMP_LEVEL, check_resource_call},
+                {OP_OUTPUT_COMPLETE, OP_OUTPUT_COMPLETE, note_completion},
+                {OP_BARRIER_BY_MEMORY_TYPE, OP_BARRIER_BY_NODE_RECORD_HANDLE, check_barrier},
+                {OP_SAMPLE_CMP_GRAD, OP_SAMPLE_CMP_BIAS, check_resource_call},
+                {OP_ALLOCATE_RAY_QUERY2, OP_ALLOCATE_RAY_QUERY2, check_ray_query_flags},
+                {OP_HIT_OBJECT_TRACE_RAY, OP_HIT_OBJECT_ATTRIBUTES, check_hit_object_call},
+                {OP_RAW_BUFFER_VECTOR_LOAD, OP_RAW_BUFFER_VECTOR_STORE, check_resource_call},
+                {OP_NONE, OP_NONE, NULL}};
+
+// The op's row in `families`, plus one; or 0.
+static uint8_t family_of(Op op) {
+  uint8_t row = 0;
+  while (families[row].last < op)
+    row++;
+  return families[row].first <= op ? (uint8_t)(row + 1) : 0;
 }
 
 // Handles stand among an op's first three operands. The ops that annotate one take any.
-static void check_handle_arguments(Checker *checker, const CodeCall *call, const char *signature) {
-  if (call->op == OP_ANNOTATE_HANDLE || call->op == OP_ANNOTATE_NODE_HANDLE ||
-      call->op == OP_ANNOTATE_NODE_RECORD_HANDLE)
-    return;
-  for (uint32_t position = 1; position <= 3 && signature[position]; position++)
-    if (signature[position] == 'H' || signature[position] == 'N' || signature[position] == 'R')
-      check_handle_argument(checker, call, position);
+static uint8_t handle_arguments(Op op) {
+  if (op == OP_ANNOTATE_HANDLE || op == OP_ANNOTATE_NODE_HANDLE || op == OP_ANNOTATE_NODE_RECORD_HANDLE)
+    return 0;
+  const char *signature = op_info(op)->signature;
+  unsigned handles = 0;
+  for (unsigned position = 1; position <= 3 && signature[position]; position++)
+    handles |=
+        (unsigned)(signature[position] == 'H' || signature[position] == 'N' || signature[position] == 'R')
+        << position;
+  return (uint8_t)handles;
 }
 
-void check_op_call(Checker *checker, IrValue value, const IrInstruction *instruction) {
-  const IrValue *arguments = ir_operands(checker->scope.body, instruction);
+bool code_admit_op(Checker *checker, IrValue value, IrValue opcode_argument, IrValue callee) {
   uint64_t opcode = OP_NONE;
-  ir_as_integer(checker->module, arguments[0], &opcode);
-  if (UNLIKELY(opcode >= OP_COUNT || op_is(opcode, OP_IS_RESERVED))) {
-    refuse_opcode(checker, value, arguments[0]);
-    return;
+  ir_as_integer(checker->module, opcode_argument, &opcode);
+  *code_facts(checker, callee) |= FACT_USED;
+  if (opcode >= OP_COUNT || op_is(opcode, OP_IS_RESERVED)) {
+    refuse_opcode(checker, value, opcode_argument);
+    return false;
   }
-  CodeCall call = {value, (Op)opcode, instruction, arguments};
-  IrValue callee = arguments[instruction->operand_count - 1];
-  if (UNLIKELY(checker->matching_callee[opcode] != callee) && !check_callee(checker, value, call.op, callee))
-    return;
-  const OpInfo *info = &op_table[opcode];
-  if (UNLIKELY(info->first_minor > checker->minor ||
-               (info->stages != STAGES_ALL && !stage_in(checker->scope.stage, info->stages)))) {
-    refuse_in_profile(checker, &call);
-    return;
+  Op op = (Op)opcode;
+  if (!check_callee(checker, value, op, ir_as_function(checker->module, callee)) ||
+      !check_profile(checker, value, op))
+    return false;
+  CodeOp *admitted = &checker->admitted[op];
+  if (!admitted->callee) {
+    admitted->handles = handle_arguments(op);
+    admitted->family = family_of(op);
   }
-  if (opcode > OP_CREATE_HANDLE) {
-    check_handle_arguments(checker, &call, info->signature);
-    if ((info->attributes & OP_IS_GRADIENT) && checker->minor < 6 &&
-        stage_in(checker->model->stage, STAGES_THREAD_GROUP))
-      CODE_ERROR(checker, SM_OPCODE_IN_INVALID_FUNCTION, value,
-                 "%s takes derivatives, which need shader model 6.6 in a %s shader", info->name,
-                 stage_name(checker->model->stage));
-  }
-  check_operands(checker, &call);
+  admitted->callee = callee;
+  return true;
+}
+
+void check_op_operands(Checker *checker, IrValue value, Op op, const IrInstruction *instruction) {
+  CodeCall call = {value, op, instruction, ir_operands(checker->scope.body, instruction)};
+  const CodeOp *admitted = &checker->admitted[op];
+  for (unsigned handles = admitted->handles; handles; handles &= handles - 1)
+    check_handle_argument(checker, &call, trailing_zeros(handles));
+  if (admitted->family)
+    families[admitted->family - 1].check(checker, &call);
 }

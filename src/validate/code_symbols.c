@@ -132,7 +132,7 @@ void check_declaration(Checker *checker, const IrFunction *function) {
     check_objects(checker, function);
 }
 
-static String place_of_global(const Checker *checker, const IrGlobal *global) {
+String code_place_of_global(const Checker *checker, const IrGlobal *global) {
   return arena_format(&checker->context->arena, "global @%.*s", SHOW(global->symbol.name));
 }
 
@@ -145,14 +145,14 @@ void check_global(Checker *checker, const IrGlobal *global) {
       checker->is_library && (checker->constant_resource[ir_index(symbol->value)] ||
                               (string_is(symbol->name, "dx.ishelper") && symbol->type == IR_I32));
   if (holds_data)
-    check_type(checker, symbol->type, 0, place_of_global(checker, global));
+    check_new_type(checker, symbol->type, 0, global);
   if (!holds_data && !is_librarys) {
     if (facts & FACT_USED_BY_INSTRUCTION)
       finding_in(
-          checker->validator, RULE_DECL_NOT_USED_EXTERNAL, place_of_global(checker, global),
+          checker->validator, RULE_DECL_NOT_USED_EXTERNAL, code_place_of_global(checker, global),
           "an instruction uses the variable, which is not internal, group-shared or a library's resource");
   } else if (!(facts & FACT_USED)) {
-    finding_in(checker->validator, RULE_DECL_USED_INTERNAL, place_of_global(checker, global),
+    finding_in(checker->validator, RULE_DECL_USED_INTERNAL, code_place_of_global(checker, global),
                "the variable is never used");
   }
 }

@@ -1,22 +1,11 @@
 // The types that variables and memory accesses may have.
 #include "validate/code_checker.h"
 
-// The bits of the checker's `type_facts`.
-enum {
-  LEGAL_OUTSIDE = 1 << 0,
-  ILLEGAL_OUTSIDE = 1 << 1,
-  LEGAL_IN_STRUCT = 1 << 2,
-  ILLEGAL_IN_STRUCT = 1 << 3,
-  OP_RESULT = 1 << 4,
-  OBJECT_SEARCHED = 1 << 5,
-  HOLDS_OBJECT = 1 << 6
-};
-
-// Where a type was met: at an instruction of the function under check, or else at a named place.
+// Where a type was met: at an instruction of the function under check, or else in a global.
 typedef struct TypeUse {
   Checker *checker;
   IrValue instruction;
-  String place;
+  const IrGlobal *global;
 } TypeUse;
 
 static bool refuse(const TypeUse *use, Rule rule, IrType type, const char *fault) {
@@ -26,7 +15,8 @@ static bool refuse(const TypeUse *use, Rule rule, IrType type, const char *fault
     finding_at(checker->validator, rule, checker->scope.function, use->instruction, "the type %s %s", text,
                fault);
   else
-    finding_in(checker->validator, rule, use->place, "the type %s %s", text, fault);
+    finding_in(checker->validator, rule, code_place_of_global(checker, use->global), "the type %s %s", text,
+               fault);
   return false;
 }
 
@@ -40,20 +30,21 @@ static bool is_op_result(Checker *checker, IrType type) {
   const IrTypeInfo *info = ir_type(checker->module, type);
   if (info->kind != IR_TYPE_STRUCT || !string_starts_with(info->name, STRING("dx.types.")))
     return false;
+  if (info->count == 2 || info->count == 4 || info->count == 5 || info->count == 8) {
+    bool holds_vector = info->count == 2 && ir_type_kind(checker->module, info->members[0]) == IR_TYPE_VECTOR;
+    if (type == op_letter_type(&checker->ops, holds_vector || info->count == 5 ? 'r' : 'c', info->members[0]))
+      return true;
+  }
   for (const char *letter = "CDFHPQST"; *letter; letter++)
     if (string_is(info->name, op_letter_text(*letter) + 1))
       return true;
-  if (info->count != 2 && info->count != 4 && info->count != 5 && info->count != 8)
-    return false;
-  bool holds_vector = info->count == 2 && ir_type_kind(checker->module, info->members[0]) == IR_TYPE_VECTOR;
-  return type ==
-         op_letter_type(&checker->ops, holds_vector || info->count == 5 ? 'r' : 'c', info->members[0]);
+  return false;
 }
 
-bool code_is_op_result(Checker *checker, IrType type) {
-  if (!(checker->type_facts[type] & OP_RESULT) && is_op_result(checker, type))
-    checker->type_facts[type] |= OP_RESULT;
-  return checker->type_facts[type] & OP_RESULT;
+bool code_is_new_op_result(Checker *checker, IrType type) {
+  if (is_op_result(checker, type))
+    checker->type_facts[type] |= TYPE_OP_RESULT;
+  return checker->type_facts[type] & TYPE_OP_RESULT;
 }
 
 static bool check_at_depth(const TypeUse *use, IrType type, unsigned depth);
@@ -104,7 +95,7 @@ static bool check_uncached(const TypeUse *use, IrType whole, unsigned depth) {
 
 static bool check_at_depth(const TypeUse *use, IrType type, unsigned depth) {
   uint8_t *facts = &use->checker->type_facts[type];
-  unsigned legal = depth ? LEGAL_IN_STRUCT : LEGAL_OUTSIDE, illegal = legal << 1;
+  unsigned legal = depth ? TYPE_LEGAL_IN_STRUCT : TYPE_LEGAL_OUTSIDE, illegal = legal << 1;
   if (!(*facts & (legal | illegal))) {
     bool passed = WITHIN_LIMIT(use->checker->context, NESTING, depth) && check_uncached(use, type, depth);
     *facts |= (uint8_t)(passed || !context_ok(use->checker->context) ? legal : illegal);
@@ -112,9 +103,8 @@ static bool check_at_depth(const TypeUse *use, IrType type, unsigned depth) {
   return *facts & legal;
 }
 
-bool check_type(Checker *checker, IrType type, IrValue instruction, String place) {
-  return LIKELY(checker->type_facts[type] & LEGAL_OUTSIDE) ||
-         check_at_depth(&(TypeUse){checker, instruction, place}, type, 0);
+bool check_new_type(Checker *checker, IrType type, IrValue instruction, const IrGlobal *global) {
+  return check_at_depth(&(TypeUse){checker, instruction, global}, type, 0);
 }
 
 static String without_prefix(String name, const char *prefix) {
@@ -158,15 +148,15 @@ static bool holds_object(Checker *checker, IrType type, unsigned depth) {
   type = code_strip_arrays(module, type);
   const IrTypeInfo *info = ir_type(module, type);
   uint8_t *facts = &checker->type_facts[type];
-  if (info->kind == IR_TYPE_STRUCT && !(*facts & OBJECT_SEARCHED) &&
+  if (info->kind == IR_TYPE_STRUCT && !(*facts & TYPE_OBJECT_SEARCHED) &&
       WITHIN_LIMIT(checker->context, NESTING, depth)) {
-    *facts |= OBJECT_SEARCHED;
+    *facts |= TYPE_OBJECT_SEARCHED;
     bool found = names_object(info->name);
     for (uint64_t i = 0; i < info->count && !found; i++)
       found = holds_object(checker, info->members[i], depth + 1);
-    *facts |= found ? HOLDS_OBJECT : 0;
+    *facts |= found ? TYPE_HOLDS_OBJECT : 0;
   }
-  return *facts & HOLDS_OBJECT;
+  return *facts & TYPE_HOLDS_OBJECT;
 }
 
 bool code_holds_object(Checker *checker, IrType type) {

@@ -75,12 +75,19 @@ static IrValue some_constant(Mutator *mutator, IrType type, IrValue old) {
     return ir_integer(module, type,
                       below(mutator, 2) ? constant->bits + below(mutator, 5) - 2
                                         : constant->bits ^ 1u << below(mutator, 18));
-  if (constant->kind == IR_CONSTANT_AGGREGATE && constant->operand_count <= MOST_OPERANDS) {
+  bool is_expression = constant->kind == IR_CONSTANT_EXPRESSION;
+  if ((is_expression || constant->kind == IR_CONSTANT_AGGREGATE) &&
+      constant->operand_count <= MOST_OPERANDS) {
     IrValue elements[MOST_OPERANDS];
     memcpy(elements, constant->operands, constant->operand_count * sizeof *elements);
     IrValue *element = &elements[below(mutator, constant->operand_count)];
-    *element = some_constant(mutator, type_of(mutator, *element), *element);
-    return ir_aggregate(module, type, elements, constant->operand_count);
+    IrType element_type = type_of(mutator, *element);
+    *element =
+        below(mutator, 6) ? some_constant(mutator, element_type, *element) : ir_undef(module, element_type);
+    IrInstruction shape = {
+        .opcode = constant->opcode, .flags = constant->flags, .type = type, .detail = constant->detail};
+    return is_expression ? ir_expression(module, shape, elements, constant->operand_count)
+                         : ir_aggregate(module, type, elements, constant->operand_count);
   }
   switch (ir_type_kind(module, type)) {
   case IR_TYPE_INTEGER: return ir_integer(module, type, (uint64_t)PICK(mutator, integers));
@@ -113,9 +120,16 @@ static IrType some_type(Mutator *mutator, unsigned depth) {
   }
 }
 
-// Inserts before the current instruction. Names and locations stay where they were, which is harmless.
+// Inserts before the current instruction, or may give a constant expression. Names and locations stay where
+// they were, which is harmless.
 static IrValue insert(Mutator *mutator, IrInstruction instruction, const IrValue *operands, uint32_t count) {
   IrBody *body = mutator->body;
+  bool can_be_constant = instruction.opcode == IR_GEP || ir_is_cast(instruction.opcode);
+  for (uint32_t i = 0; i < count; i++)
+    can_be_constant &= ir_is_constant(operands[i]);
+  if (can_be_constant && ir_type_kind(mutator->module, instruction.type) == IR_TYPE_POINTER &&
+      below(mutator, 2))
+    return ir_expression(mutator->module, instruction, operands, count);
   IrValue at = mutator->at++;
   for (uint32_t i = 0; i < body->operands.count; i++)
     body->operands.items[i] += ir_is_local(body->operands.items[i]) && body->operands.items[i] >= at;
