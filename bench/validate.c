@@ -1,14 +1,15 @@
 // Times validating and signing in memory through IDxcValidator, in any library that offers it.
 //
 // Usage: bench_validate THREADS LIBRARY[,LIBRARY] FILE...
-// Prints for each library the seconds of its best pass over the files, by each of the threads at once. The
+// Prints for each library the seconds that a pass over the files takes in its best turn, with that many
+// threads at work. The
 // libraries take turns, so that a busy machine slows them alike, and must sign with the same digests.
 #include "dxc.h"
 
 #include <pthread.h>
 
-enum { MOST_LIBRARIES = 2, MOST_THREADS = 16, ROUNDS = 12, DIGEST_OFFSET = 4, DIGEST_SIZE = 16 };
-static const double seconds_per_turn = 0.04;
+enum { MOST_LIBRARIES = 2, MOST_THREADS = 16, ROUNDS = 20, DIGEST_OFFSET = 4, DIGEST_SIZE = 16 };
+static const double seconds_per_turn = 0.02;
 
 typedef struct Shader {
   Blob blob;
@@ -19,7 +20,8 @@ typedef struct Work {
   CreateInstance *create;
   Shader *shaders;
   size_t count;
-  double best; // seconds for a pass
+  double length;  // of the turn, in seconds
+  double seconds; // of the processor, for the turn
   long passes;
 } Work;
 
@@ -50,24 +52,21 @@ static void *take_turn(void *argument) {
   void *validator = NULL;
   if (work->create(&class_id, &id, &validator) != COM_OK)
     give_up("offers no validator", "a library");
-  double first = now(), start = first;
-  for (work->passes = 0; start - first < seconds_per_turn; work->passes++) {
+  clock_t start = clock();
+  double end = now() + work->length;
+  for (work->passes = 0; !work->passes || now() < end; work->passes++)
     for (size_t index = 0; index < work->count; index++)
       sign(validator, &work->shaders[index]);
-    double end = now();
-    if (!work->best || end - start < work->best)
-      work->best = end - start;
-    start = end;
-  }
+  work->seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
   METHODS(UnknownMethods, validator)->release(validator);
   return NULL;
 }
 
-// With several threads, a thread's best pass may be one that ran alone, so the whole turn counts instead.
+// Seconds for a pass: the processor's on one thread, and the clock's on several.
 static double time_turn(Work *works, long threads) {
   if (threads == 1) {
     take_turn(works);
-    return works->best;
+    return works->seconds / (double)works->passes;
   }
   pthread_t workers[MOST_THREADS];
   long passes = 0;
@@ -97,7 +96,8 @@ int main(int count, char **arguments) {
   for (int turn = 0; turn < ROUNDS * libraries; turn++) {
     int library = turn % libraries;
     for (long thread = 0; thread < threads; thread++)
-      works[thread] = (Work){creators[library], works[thread].shaders, works[thread].count};
+      works[thread] = (Work){creators[library], works[thread].shaders, works[thread].count,
+                             seconds_per_turn * (double)(threads * threads)};
     double seconds = time_turn(works, threads);
     if (!best[library] || seconds < best[library])
       best[library] = seconds;

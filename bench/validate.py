@@ -1,4 +1,4 @@
-"""Validating and signing beside DXC: in memory through IDxcValidator, on one core and two, and as a process."""
+"""Validating and signing beside DXC: through IDxcValidator on one core and two, and as a process."""
 import shutil
 import subprocess
 import tempfile
@@ -49,7 +49,8 @@ def as_process(shader: Path, scratch: Path) -> None:
     print_table(f"Signing a {shader.stat().st_size / 1e3:.1f} KB shader as a process",
                 ["Program", "Time", "Peak memory", "DXC's time over it"],
                 [[name, duration(cost.seconds), f"{cost.megabytes:.1f} MB",
-                  f"{costs[-1].seconds / cost.seconds:.1f}x" if DXC else ""] for name, cost in zip(commands, costs)])
+                  f"{costs[-1].seconds / cost.seconds:.1f}x" if DXC else ""]
+                 for name, cost in zip(commands, costs)])
 
 
 def library_size(scratch: Path) -> None:

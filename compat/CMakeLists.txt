@@ -8,6 +8,14 @@ if(WIN32)
   target_sources(dxil PRIVATE dxil.def)
 elseif(NOT APPLE)
   target_link_options(dxil PRIVATE LINKER:--gc-sections,--as-needed,--exclude-libs,ALL)
+  # Programs ship this library with them, so a release build is kept small where the linker knows how.
+  include(CheckLinkerFlag)
+  set(small_options LINKER:--fatal-warnings,-z,pack-relative-relocs
+    LINKER:--no-eh-frame-hdr,-T,${CMAKE_CURRENT_SOURCE_DIR}/no_unwinding.ld)
+  check_linker_flag(C "${small_options}" DXK_LINKS_SMALL)
+  if(DXK_LINKS_SMALL AND NOT DXK_SANITIZE)
+    target_link_options(dxil PRIVATE "$<$<CONFIG:Release,MinSizeRel>:${small_options}>")
+  endif()
 endif()
 install(TARGETS dxil LIBRARY DESTINATION ${destination} RUNTIME DESTINATION ${destination})
 
