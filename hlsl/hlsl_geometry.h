@@ -97,7 +97,20 @@ template <typename T, int R, int C> matrix<T, C, R> transpose(matrix<T, R, C> m)
 }
 
 // With a scalar on either side, mul() multiplies element by element.
-template <typename A, typename B> __dxk::common<A, B> mul(A a, B b) { return a * b; }
+template <typename A, typename B, typename = __dxk::if_scalar<A> >
+__dxk::like<B, __dxk::common<A, __dxk::scalar<B> > > mul(A a, B b) {
+  return a * b;
+}
+
+template <typename A, int N, typename B, typename = __dxk::if_scalar<B> >
+vector<__dxk::common<A, B>, N> mul(vector<A, N> a, B b) {
+  return a * b;
+}
+
+template <typename A, int R, int C, typename B, typename = __dxk::if_scalar<B> >
+matrix<__dxk::common<A, B>, R, C> mul(matrix<A, R, C> a, B b) {
+  return a * b;
+}
 
 template <typename A, typename B, int N, int M> __dxk::common<A, B> mul(vector<A, N> a, vector<B, M> b) {
   return dot(a, b);

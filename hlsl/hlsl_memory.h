@@ -27,11 +27,12 @@ enum BARRIER_SEMANTIC_FLAG { GROUP_SYNC = 1, GROUP_SCOPE = 2, DEVICE_SCOPE = 4 }
 void Barrier(uint memory, uint semantics) __DXK_OP(BarrierByMemoryType, void);
 #endif
 
+// clang's loads have already turned the status into a truth value.
+inline bool CheckAccessFullyMapped(uint status) { return status != 0; }
+
 inline uint NonUniformResourceIndex(uint index) { return __builtin_hlsl_resource_nonuniformindex(index); }
 
 // clang-format off
-bool CheckAccessFullyMapped(uint status) __DXK_OP(CheckAccessFullyMapped, uint);
-
 #define __DXK_ATOMIC(name, operation, T, space) \
   namespace __dxk { T atomic_##name(space##_##T, T) __asm__("dxk.atomic." #operation "." #space "." #T); } \
   inline void Interlocked##name(__dxk::space##_##T at, T value) { __dxk::atomic_##name(at, value); } \

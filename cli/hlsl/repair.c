@@ -14,11 +14,12 @@ typedef struct Repair {
 } Repair;
 
 static int refuse(const Repair *repair, const Struct *layout, const char *problem) {
-  static const char buffer_prefix[] = "%__cblayout_";
-  const char *name = strstr(layout->name, buffer_prefix + 1);
-  char place[128];
-  snprintf(place, sizeof place, "%s %.100s", name ? "cbuffer" : "struct",
-           name ? name + strlen(buffer_prefix + 1) : layout->name + 1);
+  static const char buffer_prefix[] = "__cblayout_";
+  const char *name = layout ? strstr(layout->name, buffer_prefix) : NULL;
+  char place[128] = "";
+  if (layout)
+    snprintf(place, sizeof place, "%s %.100s", name ? "cbuffer" : "struct",
+             name ? name + strlen(buffer_prefix) : layout->name + 1);
   cli_print_message(stderr, repair->source, &(dxk_message){DXK_ERROR, "", place, problem, "", 0, 0});
   return EXIT_BAD_INPUT;
 }
@@ -102,6 +103,9 @@ static int repair_line(Repair *repair, char *line) {
   } else if (*line == ' ' || *line == 'd') { // an instruction, "define" or "declare"
     allow_special_floats(line);
     make_truth_one(line);
+    if (strstr(line, " = addrspacecast <"))
+      return refuse(repair, NULL,
+                    "clang 22 cannot pass a matrix of bools to a function; use a matrix of integers");
   }
   return write_corrected(repair, line, line + strlen(line), 0);
 }

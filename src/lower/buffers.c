@@ -1,5 +1,6 @@
 // Turns accesses to cbuffers and to typed, raw and structured buffers into ops.
 #include "lower/rows.h"
+#include "lower/structures.h"
 
 // One access to one buffer.
 typedef struct Transaction {
@@ -214,7 +215,8 @@ static void store_raw(const Transaction *transaction, Leaves leaves, const IrVal
 }
 
 // An access with one result more than it has leaves asks whether they were mapped.
-void buffer_load(Translator *translator, const Address *address, const Access *access, IrValue *results) {
+static void load_in_place(Translator *translator, const Address *address, const Access *access,
+                          IrValue *results) {
   Transaction transaction = begin(translator, address);
   uint32_t kind = transaction.resource->record.kind;
   transaction.mapped = access->result_count > access->leaves.count ? &results[access->leaves.count] : NULL;
@@ -229,7 +231,8 @@ static bool require_writable(const Transaction *transaction) {
          lower_fail(transaction->translator->lowering, "'%.*s' is read-only", SHOW(record->name));
 }
 
-void buffer_store(Translator *translator, const Address *address, const Access *access, IrValue *results) {
+static void store_in_place(Translator *translator, const Address *address, const Access *access,
+                           IrValue *results) {
   (void)results;
   Transaction transaction = begin(translator, address);
   if (require_writable(&transaction))
@@ -237,7 +240,8 @@ void buffer_store(Translator *translator, const Address *address, const Access *
         &transaction, access->leaves, access->values);
 }
 
-void buffer_atomic(Translator *translator, const Address *address, const Access *access, IrValue *results) {
+static void atomic_in_place(Translator *translator, const Address *address, const Access *access,
+                            IrValue *results) {
   static const uint8_t codes[] = {[IR_ATOMIC_ADD] = 0,  [IR_ATOMIC_AND] = 1,  [IR_ATOMIC_OR] = 2,
                                   [IR_ATOMIC_XOR] = 3,  [IR_ATOMIC_MIN] = 4,  [IR_ATOMIC_MAX] = 5,
                                   [IR_ATOMIC_UMIN] = 6, [IR_ATOMIC_UMAX] = 7, [IR_ATOMIC_XCHG] = 8};
@@ -254,4 +258,26 @@ void buffer_atomic(Translator *translator, const Address *address, const Access 
                    : EMIT_OP(translator, OP_ATOMIC_BIN_OP, access->type, transaction.handle,
                              ir_i32(translator->module, codes[access->detail]), at.first, at.second, 0,
                              access->values[0]);
+}
+
+static void access_buffer(Translator *translator, const Address *address, Accessor *accessor,
+                          const Access *access, IrValue *results) {
+  const Resource *resource = lower_object(translator->lowering, address->objects)->resource;
+  if (resource->record.kind == RESOURCE_STRUCTURED_BUFFER &&
+      lower_structure(translator->lowering, resource->element).has_moved)
+    structure_access(translator, resource->element, address, accessor, access, results);
+  else
+    accessor(translator, address, access, results);
+}
+
+void buffer_load(Translator *translator, const Address *address, const Access *access, IrValue *results) {
+  access_buffer(translator, address, load_in_place, access, results);
+}
+
+void buffer_store(Translator *translator, const Address *address, const Access *access, IrValue *results) {
+  access_buffer(translator, address, store_in_place, access, results);
+}
+
+void buffer_atomic(Translator *translator, const Address *address, const Access *access, IrValue *results) {
+  access_buffer(translator, address, atomic_in_place, access, results);
 }

@@ -66,6 +66,7 @@ typedef struct Origin {
 } Origin;
 
 typedef struct Intrinsic Intrinsic;
+typedef struct Structure Structure;
 
 typedef struct Lowering {
   Context *context;
@@ -77,7 +78,8 @@ typedef struct Lowering {
   bool from_dxil; // the input has DXIL's own metadata, as `dis --modern` writes it
   bool keeps_i16; // i16 is the program's own type, and not only an optimiser's narrowing
 
-  VECTOR(Leaves) leaves; // by type
+  VECTOR(Leaves) leaves;        // by type
+  VECTOR(Structure) structures; // by type
   VECTOR(Object) objects;
   VECTOR(ObjectList) object_lists;
   NumberMap unions;          // from two sets to their union

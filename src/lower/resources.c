@@ -1,5 +1,5 @@
 // Reads what a call of handlefrombinding says about its resource.
-#include "lower/objects.h"
+#include "lower/structures.h"
 
 // The C string that a pointer to a constant global points to.
 static String name_at(Lowering *lowering, IrValue pointer) {
@@ -40,15 +40,11 @@ static bool describe_typed(Lowering *lowering, Resource *resource, bool is_signe
   return true;
 }
 
-// clang packs structs, and gives bit fields only the bytes that they need; HLSL rounds a struct up to the
-// alignment of its members, which for a bit field is that of a word.
+// clang gives bit fields only the bytes that they need; in HLSL they fill a word.
 static uint32_t stride_of(Lowering *lowering, IrType element) {
-  Leaves leaves = lower_leaves(lowering, element);
-  uint32_t alignment = model_uses_min_precision(lowering->model) ? 4 : 2;
-  for (uint32_t index = 0; index < leaves.count; index++)
-    if (lower_leaf_size(lowering->module, leaves.items[index].type) % 2)
-      alignment = 4;
-  return (uint32_t)align_up(ir_layout_of(&lowering->layout, element).size, alignment);
+  Structure structure = lower_structure(lowering, element);
+  return (uint32_t)align_up(structure.size,
+                            model_uses_min_precision(lowering->model) || structure.narrowest % 2 ? 4 : 2);
 }
 
 static bool describe(Lowering *lowering, Resource *resource) {
