@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # `dxilkit dis`: DXC's listing, the other formats, and bad input.
 # shellcheck source=tests/support/harness.sh
 source support/harness.sh

@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # `dxilkit reflect` and `dxilkit info`.
 # shellcheck source=tests/support/harness.sh
 source support/harness.sh

@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # Every DXIL container of the corpus is listed as DXC lists it.
 # shellcheck source=tests/support/harness.sh
 source support/harness.sh

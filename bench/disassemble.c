@@ -1,10 +1,10 @@
 // Times disassembly and reflection in memory.
 //
-// Usage: bench_dis dis|reflect LIBDXCOMPILER CONTAINER...
-// Prints the seconds of the best pass over the containers: ours and, unless the library is "", DXC's. They
-// take turns, so that a busy machine slows them alike.
-#include "dxc.h"
+// Usage: bench_disassemble dis|reflect LIBDXCOMPILER CONTAINER...
+// Prints the processor seconds of the best pass over the containers: ours and, unless the library is "",
+// DXC's. They take turns, so that a busy machine slows them alike.
 #include "dxilkit/disassemble.h"
+#include "dxc.h"
 #include "dxilkit/reflect.h"
 
 enum { OURS, DXC, WAY_COUNT, ROUNDS = 8, DXIL_PART = 'D' | 'X' << 8 | 'I' << 16 | 'L' << 24 };
@@ -59,7 +59,7 @@ static bool run_dxc(bool reflect, void *tool, Blob *container) {
 int main(int count, char **arguments) {
   Blob *containers = count > 3 ? calloc((size_t)count, sizeof *containers) : NULL;
   if (!containers)
-    give_up("bench_dis dis|reflect LIBDXCOMPILER CONTAINER...", "usage");
+    give_up("bench_disassemble dis|reflect LIBDXCOMPILER CONTAINER...", "usage");
   for (int index = 3; index < count; index++)
     containers[index] = read_blob(arguments[index]);
   bool reflect = strcmp(arguments[1], "reflect") == 0;
@@ -71,12 +71,12 @@ int main(int count, char **arguments) {
   int ways = tool ? WAY_COUNT : DXC;
   double best[WAY_COUNT] = {0};
   for (int turn = 0; turn < ROUNDS * ways; turn++) {
-    double start = now();
+    clock_t start = clock();
     for (int index = 3; index < count; index++)
       if (turn % ways == OURS ? !run_ours(reflect, &containers[index])
                               : !run_dxc(reflect, tool, &containers[index]))
         give_up("was refused", containers[index].path);
-    double seconds = now() - start;
+    double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
     if (turn < ways || seconds < best[turn % ways])
       best[turn % ways] = seconds;
   }
