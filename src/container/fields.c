@@ -11,42 +11,14 @@ bool value_named(NameOf *name_of, String name, uint32_t *value) {
   return false;
 }
 
-// A field is a whole word, or lies within one or two bytes.
-static uint32_t load_field(const Field *field, const uint8_t *bytes) {
-  const uint8_t *at = bytes + field->bit / 8;
-  if (field->width == 32)
-    return load_u32(at);
-  uint32_t bits = field->bit % 8 + field->width > 8 ? load_u16(at) : at[0];
-  return bits >> field->bit % 8 & ((1U << field->width) - 1);
-}
-
-static void store_field(const Field *field, uint8_t *bytes, uint32_t value) {
-  uint8_t *at = bytes + field->bit / 8;
-  if (field->width == 32) {
-    store_u32(at, value);
-    return;
-  }
-  uint32_t mask = ((1U << field->width) - 1) << field->bit % 8, bits = value << field->bit % 8 & mask;
-  for (; mask; mask >>= 8, bits >>= 8, at++)
-    *at = (uint8_t)((*at & ~mask) | bits);
-}
-
 void record_decode(Shape shape, const uint8_t *bytes, void *record) {
   for (const Field *field = shape.fields; field->name; field++)
-    if (shape_has(shape, field))
-      field_set(field, record, load_field(field, bytes));
+    field_decode(shape, field, bytes, record);
 }
 
 void record_store(Shape shape, const void *record, uint8_t *bytes) {
   for (const Field *field = shape.fields; field->name; field++)
-    if (shape_has(shape, field))
-      store_field(field, bytes, field_get(field, record));
-}
-
-void record_encode(Shape shape, const void *record, Buffer *output) {
-  uint8_t *bytes = buffer_extend(output, shape.size);
-  if (bytes)
-    record_store(shape, record, memset(bytes, 0, shape.size));
+    field_encode(shape, field, record, bytes);
 }
 
 static String flags_text(Context *context, NameOf *name_of, uint32_t flags) {

@@ -77,12 +77,71 @@ static inline void field_set(const Field *field, void *record, uint32_t value) {
   *(uint32_t *)((char *)record + field->member) = value;
 }
 
+// A field is a whole word, or lies within one or two bytes.
+static ALWAYS_INLINE uint32_t field_load(const Field *field, const uint8_t *bytes) {
+  const uint8_t *at = bytes + field->bit / 8;
+  if (field->width == 32)
+    return load_u32(at);
+  uint32_t bits = field->bit % 8 + field->width > 8 ? load_u16(at) : at[0];
+  return bits >> field->bit % 8 & ((1U << field->width) - 1);
+}
+
+static ALWAYS_INLINE void field_store(const Field *field, uint8_t *bytes, uint32_t value) {
+  uint8_t *at = bytes + field->bit / 8;
+  if (field->width == 32) {
+    store_u32(at, value);
+    return;
+  }
+  uint32_t mask = ((1U << field->width) - 1) << field->bit % 8, bits = value << field->bit % 8 & mask;
+  for (; mask; mask >>= 8, bits >>= 8, at++)
+    *at = (uint8_t)((*at & ~mask) | bits);
+}
+
+static ALWAYS_INLINE void field_decode(Shape shape, const Field *field, const uint8_t *bytes, void *record) {
+  if (shape_has(shape, field))
+    field_set(field, record, field_load(field, bytes));
+}
+
+static ALWAYS_INLINE void field_encode(Shape shape, const Field *field, const void *record, uint8_t *bytes) {
+  if (shape_has(shape, field))
+    field_store(field, bytes, field_get(field, record));
+}
+
 // Reads `shape.size` bytes. Members for fields that the shape lacks are left alone.
 void record_decode(Shape shape, const uint8_t *bytes, void *record);
 
-// Sets the fields' bits in `shape.size` bytes, or appends that many. Values are cut to their field's width.
+// Sets the fields' bits in `shape.size` bytes. Values are cut to their field's width.
 void record_store(Shape shape, const void *record, uint8_t *bytes);
-void record_encode(Shape shape, const void *record, Buffer *output);
+
+// The same for the records of every shader, in the file that defines their table: the loop is unrolled, so
+// that the compiler turns the table into plain loads and stores.
+#ifdef __GNUC__
+#define UNROLLED _Pragma("GCC unroll 64")
+#else
+#define UNROLLED
+#endif
+
+static ALWAYS_INLINE void fields_decode(Shape shape, size_t count, const uint8_t *bytes, void *record) {
+  UNROLLED
+  for (size_t index = 0; index < count; index++)
+    field_decode(shape, &shape.fields[index], bytes, record);
+}
+
+// Appends the record.
+static ALWAYS_INLINE void fields_encode(Shape shape, size_t count, const void *record, Buffer *output) {
+  uint8_t *bytes = buffer_extend(output, shape.size);
+  if (!bytes)
+    return;
+  memset(bytes, 0, shape.size);
+  UNROLLED
+  for (size_t index = 0; index < count; index++)
+    field_encode(shape, &shape.fields[index], record, bytes);
+}
+
+#define RECORD_DECODE(table, size, variant, bytes, record)                                                   \
+  fields_decode((Shape){table, size, variant}, COUNT_OF(table) - 1, bytes, record)
+#define RECORD_ENCODE(table, size, variant, record, output)                                                  \
+  fields_encode((Shape){table, size, variant}, COUNT_OF(table) - 1, record, output)
 
 // The value for a message: a number, an enumerator or a list of flags.
 String field_text(Context *context, const Field *field, uint32_t value);

@@ -180,7 +180,7 @@ static bool decode_resources(Reader *reader, Psv *psv) {
     return false;
   psv->resource_count = count;
   for (uint32_t index = 0; index < count; index++)
-    record_decode((Shape){PSV_RESOURCE_FIELDS, psv->resource_size, 0},
+    RECORD_DECODE(PSV_RESOURCE_FIELDS, psv->resource_size, 0,
                   records.data + (size_t)index * psv->resource_size, &psv->resources[index]);
   return true;
 }
@@ -218,8 +218,8 @@ static bool decode_elements(Reader *reader, Psv *psv) {
       return false;
     for (uint32_t index = 0; index < count; index++) {
       PsvElement *element = &psv->elements[list][index];
-      record_decode((Shape){PSV_ELEMENT_FIELDS, PSV_ELEMENT_SIZE, 0},
-                    records.data + (size_t)index * psv->element_size, element);
+      RECORD_DECODE(PSV_ELEMENT_FIELDS, PSV_ELEMENT_SIZE, 0, records.data + (size_t)index * psv->element_size,
+                    element);
       element->name = pool_string(psv->strings, element->name_offset);
       if (bytes_hold(psv->indices, (uint64_t)element->indices_offset * 4, (uint64_t)element->rows * 4))
         element->indices =
@@ -240,7 +240,7 @@ bool psv_decode(Context *context, Bytes bytes, uint32_t stage, Psv *psv, Problem
   while (version < PSV_LATEST_VERSION && size >= INFO_SIZES[version + 1])
     version++;
   *psv = psv_begin(version, version ? info.data[INFO_SIZES[0]] : stage);
-  record_decode(psv_info_shape(psv), info.data, &psv->info);
+  RECORD_DECODE(PSV_INFO_FIELDS, psv->info_size, psv->info.stage, info.data, &psv->info);
   psv->info_size = size;
   psv->info_bytes = info;
   bool fine = decode_resources(&reader, psv) &&
@@ -290,12 +290,12 @@ bool psv_lay_out(Context *context, Psv *psv) {
 
 void psv_encode(const Psv *psv, Buffer *output) {
   buffer_u32(output, psv->info_size);
-  record_encode(psv_info_shape(psv), &psv->info, output);
+  RECORD_ENCODE(PSV_INFO_FIELDS, psv->info_size, psv->info.stage, &psv->info, output);
   buffer_u32(output, psv->resource_count);
   if (psv->resource_count)
     buffer_u32(output, psv->resource_size);
   for (uint32_t index = 0; index < psv->resource_count; index++)
-    record_encode((Shape){PSV_RESOURCE_FIELDS, psv->resource_size, 0}, &psv->resources[index], output);
+    RECORD_ENCODE(PSV_RESOURCE_FIELDS, psv->resource_size, 0, &psv->resources[index], output);
   if (!psv->version)
     return;
   buffer_u32(output, (uint32_t)psv->strings.size);
@@ -306,7 +306,7 @@ void psv_encode(const Psv *psv, Buffer *output) {
     buffer_u32(output, psv->element_size);
   for (uint32_t list = 0; list < PSV_SIGNATURES; list++)
     for (uint32_t index = 0; index < psv->info.element_counts[list]; index++)
-      record_encode((Shape){PSV_ELEMENT_FIELDS, psv->element_size, 0}, &psv->elements[list][index], output);
+      RECORD_ENCODE(PSV_ELEMENT_FIELDS, psv->element_size, 0, &psv->elements[list][index], output);
   for (uint32_t mask = 0; mask < PSV_MASKS; mask++)
     for (uint32_t word = 0, count = psv_mask_words(psv, mask); word < count; word++)
       buffer_u32(output, words_at(psv->masks[mask], word));

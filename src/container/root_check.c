@@ -188,12 +188,27 @@ static void check_sampler(Checker *checker, uint32_t index) {
 
 static int compare_bindings(const void *left, const void *right) {
   const Binding *a = left, *b = right;
-  const uint32_t keys[][2] = {
-      {a->type, b->type}, {a->space, b->space}, {a->first, b->first}, {a->order, b->order}};
-  for (size_t key = 0; key < COUNT_OF(keys); key++)
-    if (keys[key][0] != keys[key][1])
-      return keys[key][0] < keys[key][1] ? -1 : 1;
-  return 0;
+  uint64_t first = key_of_pair(a->type, a->space), second = key_of_pair(b->type, b->space);
+  if (first == second) {
+    first = key_of_pair(a->first, a->order);
+    second = key_of_pair(b->first, b->order);
+  }
+  return (first > second) - (first < second);
+}
+
+// Most root signatures have a handful of bindings, for which qsort() is slow.
+static void sort_bindings(Binding *bindings, uint32_t count) {
+  if (count > 16) {
+    qsort(bindings, count, sizeof *bindings, compare_bindings);
+    return;
+  }
+  for (uint32_t index = 1; index < count; index++) {
+    Binding moved = bindings[index];
+    uint32_t at = index;
+    for (; at && compare_bindings(&bindings[at - 1], &moved) > 0; at--)
+      bindings[at] = bindings[at - 1];
+    bindings[at] = moved;
+  }
 }
 
 static bool reaches(const Binding *earlier, const Binding *later) {
@@ -204,18 +219,20 @@ static bool reaches(const Binding *earlier, const Binding *later) {
 // Sweeps the sorted bindings, keeping the one of each visibility that reaches furthest.
 static void check_overlaps(Checker *checker) {
   const Binding *furthest[ROOT_VISIBILITIES] = {0};
-  if (checker->bindings.count > 1)
-    qsort(checker->bindings.items, checker->bindings.count, sizeof(Binding), compare_bindings);
+  uint32_t seen = 0; // a bit for each visibility in `furthest`
+  sort_bindings(checker->bindings.items, checker->bindings.count);
   for (uint32_t index = 0; index < checker->bindings.count; index++) {
     const Binding *binding = &checker->bindings.items[index];
-    for (uint32_t visibility = 0; visibility < ROOT_VISIBILITIES; visibility++) {
-      const Binding *other = furthest[visibility];
-      bool seen_together = visibility == binding->visibility || visibility == VISIBLE_TO_ALL ||
-                           binding->visibility == VISIBLE_TO_ALL;
-      if (seen_together && reaches(other, binding))
+    uint32_t rivals = binding->visibility == VISIBLE_TO_ALL
+                          ? seen
+                          : seen & (1U << VISIBLE_TO_ALL | 1U << binding->visibility);
+    for (; rivals; rivals &= rivals - 1) {
+      const Binding *other = furthest[trailing_zeros(rivals)];
+      if (reaches(other, binding))
         fault(checker, &binding->origin, "%s overlaps %s of %s", registers_name(checker, binding).data,
               registers_name(checker, other).data, origin_name(checker, other->origin).data);
     }
+    seen |= 1U << binding->visibility;
     const Binding **own = &furthest[binding->visibility];
     if (!reaches(*own, binding) || (*own)->last < binding->last)
       *own = binding;

@@ -147,9 +147,9 @@ typedef struct Decoder {
   uint64_t record_bytes; // records may be shared, so their sum can exceed the part
 } Decoder;
 
-// Returns `count` structs of `size` bytes, or NULL.
-static void *decode_array(Decoder *decoder, Shape shape, uint32_t offset, uint32_t count, size_t size,
-                          const char *what) {
+// Checks that `count` records lie at `offset`, and returns as many zeroed structs of `size` bytes, or NULL.
+static void *allocate_records(Decoder *decoder, Shape shape, uint32_t offset, uint32_t count, size_t size,
+                              const char *what) {
   uint64_t total = (uint64_t)count * shape.size;
   decoder->record_bytes += total;
   if (!bytes_hold(decoder->bytes, offset, total)) {
@@ -163,10 +163,7 @@ static void *decode_array(Decoder *decoder, Shape shape, uint32_t offset, uint32
                       "too many tables share the same ranges");
     return NULL;
   }
-  char *records = arena_zeroed(&decoder->context->arena, count, size);
-  for (uint32_t index = 0; records && index < count; index++)
-    record_decode(shape, decoder->bytes.data + offset + (size_t)index * shape.size, records + index * size);
-  return records;
+  return arena_zeroed(&decoder->context->arena, count, size);
 }
 
 static bool decode_payload(Decoder *decoder, uint32_t version, uint32_t index, RootParameter *parameter) {
@@ -177,11 +174,17 @@ static bool decode_payload(Decoder *decoder, uint32_t version, uint32_t index, R
   if (!bytes_hold(decoder->bytes, parameter->payload_offset, shape.size))
     return container_problem(decoder->context, decoder->problem, "RTS0", parameter->payload_offset,
                              "the content of parameter %u lies outside the part", index);
-  record_decode(shape, decoder->bytes.data + parameter->payload_offset, parameter);
+  RECORD_DECODE(PAYLOAD_FIELDS, shape.size, shape.variant, decoder->bytes.data + parameter->payload_offset,
+                parameter);
   if (parameter->type != ROOT_TABLE)
     return true;
-  parameter->ranges = decode_array(decoder, root_range_shape(version), parameter->ranges_offset,
-                                   parameter->range_count, sizeof(RootRange), "ranges");
+  shape = root_range_shape(version);
+  parameter->ranges = allocate_records(decoder, shape, parameter->ranges_offset, parameter->range_count,
+                                       sizeof(RootRange), "ranges");
+  for (size_t slot = 0; parameter->ranges && slot < parameter->range_count; slot++)
+    RECORD_DECODE(RANGE_FIELDS, shape.size, shape.variant,
+                  decoder->bytes.data + parameter->ranges_offset + slot * shape.size,
+                  &parameter->ranges[slot]);
   return parameter->ranges != NULL;
 }
 
@@ -192,23 +195,32 @@ bool root_signature_decode(Context *context, Bytes bytes, RootSignature *signatu
                              "the part has %u bytes, too few for a root signature's header",
                              (unsigned)bytes.size);
   RootSignature read = {.size = (uint32_t)bytes.size};
-  record_decode(root_header_shape(), bytes.data, &read);
+  RECORD_DECODE(HEADER_FIELDS, ROOT_HEADER_SIZE, 0, bytes.data, &read);
   if (read.version < ROOT_VERSION_1_0 || read.version > ROOT_VERSION_1_2)
     return container_problem(context, problem, "RTS0", 0,
                              "the version is %u, but must be 1, 2 or 3 (for 1.0, 1.1 or 1.2)", read.version);
   Decoder decoder = {context, problem, bytes, 0};
-  read.parameters = decode_array(&decoder, root_parameter_shape(), read.parameters_offset,
-                                 read.parameter_count, sizeof(RootParameter), "parameters");
+  read.parameters = allocate_records(&decoder, root_parameter_shape(), read.parameters_offset,
+                                     read.parameter_count, sizeof(RootParameter), "parameters");
   if (!read.parameters)
     return false;
-  for (uint32_t index = 0; index < read.parameter_count; index++)
+  for (uint32_t index = 0; index < read.parameter_count; index++) {
+    RECORD_DECODE(PARAMETER_FIELDS, ROOT_PARAMETER_SIZE, 0,
+                  bytes.data + read.parameters_offset + (size_t)index * ROOT_PARAMETER_SIZE,
+                  &read.parameters[index]);
     if (!decode_payload(&decoder, read.version, index, &read.parameters[index]))
       return false;
-  read.samplers = decode_array(&decoder, root_sampler_shape(read.version), read.samplers_offset,
-                               read.sampler_count, sizeof(RootSampler), "static samplers");
-  if (read.samplers)
-    *signature = read;
-  return read.samplers != NULL;
+  }
+  Shape shape = root_sampler_shape(read.version);
+  read.samplers = allocate_records(&decoder, shape, read.samplers_offset, read.sampler_count,
+                                   sizeof(RootSampler), "static samplers");
+  if (!read.samplers)
+    return false;
+  for (size_t index = 0; index < read.sampler_count; index++)
+    RECORD_DECODE(SAMPLER_FIELDS, shape.size, 0, bytes.data + read.samplers_offset + index * shape.size,
+                  &read.samplers[index]);
+  *signature = read;
+  return true;
 }
 
 bool root_signature_lay_out(Context *context, RootSignature *signature) {

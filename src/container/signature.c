@@ -51,7 +51,7 @@ bool signature_decode(Context *context, const Part *part, Signature *signature, 
   for (uint32_t index = 0; index < count; index++) {
     SignatureParameter *parameter = &parameters[index];
     uint32_t at = start + index * SIGNATURE_PARAMETER_SIZE;
-    record_decode(SHAPE, bytes.data + at, parameter);
+    RECORD_DECODE(SIGNATURE_PARAMETER_FIELDS, SIGNATURE_PARAMETER_SIZE, 0, bytes.data + at, parameter);
     parameter->name = pool_string(bytes, parameter->name_offset);
     if (!parameter->name.data)
       return container_problem(context, problem, name.text, at + 4,
@@ -122,7 +122,7 @@ void signature_encode(const Signature *signature, bool padded, Buffer *output) {
   for (uint32_t index = 0; index < signature->count; index++) {
     SignatureParameter parameter = signature->parameters[index];
     parameter.name_offset += SIGNATURE_HEADER_SIZE + signature->count * SIGNATURE_PARAMETER_SIZE;
-    record_encode(SHAPE, &parameter, output);
+    RECORD_ENCODE(SIGNATURE_PARAMETER_FIELDS, SIGNATURE_PARAMETER_SIZE, 0, &parameter, output);
   }
   buffer_append(output, signature->names.data, signature->names.size);
   buffer_fill(output, 0, padded ? (0 - signature->names.size) % 4 : 0);
