@@ -50,6 +50,11 @@ void translate_arithmetic(Translator *translator, IrValue *results) {
     results[0] = compare_addresses(translator);
     return;
   }
+  uint32_t widest = MAXIMUM(ir_bit_width(module, from), ir_bit_width(module, to));
+  if (widest > 64) {
+    translate_wide(translator, results, widest);
+    return;
+  }
   Lanes lanes[3] = {{0}};
   for (uint32_t index = 0; index < instruction->operand_count; index++)
     lanes[index] = lanes_of(translator, operands[index]);

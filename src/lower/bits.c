@@ -95,15 +95,18 @@ IrValue overlay_bits(Translator *translator, Piece cell, Piece piece) {
 }
 
 void repack_lanes(Translator *translator, Lanes source, IrType from, IrType to, IrValue *results) {
-  IrType from_scalar = ir_scalar_type(translator->module, from),
-         to_scalar = ir_scalar_type(translator->module, to);
-  uint32_t from_width = width_of(translator, from_scalar), to_width = width_of(translator, to_scalar);
-  for (uint32_t lane = 0; lane < ir_lane_count(translator->module, to) && from_width; lane++) {
+  Leaves inputs = lower_leaves(translator->lowering, from), outputs = lower_leaves(translator->lowering, to);
+  uint32_t first = 0, first_position = 0, start = 0;
+  for (uint32_t lane = 0; lane < outputs.count; lane++) {
     Piece pieces[65];
-    uint32_t count = 0, start = lane * to_width;
-    for (uint32_t index = start / from_width; index < source.count && index * from_width < start + to_width;
-         index++)
-      pieces[count++] = (Piece){source.items[index], from_scalar, index * from_width};
-    results[lane] = gather_bits(translator, pieces, count, start, to_scalar);
+    uint32_t count = 0, end = start + width_of(translator, outputs.items[lane].type);
+    for (uint32_t index = first, position = first_position; index < inputs.count && position < end; index++) {
+      pieces[count++] = (Piece){lane_at(source, index), inputs.items[index].type, position};
+      position += width_of(translator, inputs.items[index].type);
+      first = position <= end ? index + 1 : first;
+      first_position = position <= end ? position : first_position;
+    }
+    results[lane] = gather_bits(translator, pieces, count, start, outputs.items[lane].type);
+    start = end;
   }
 }

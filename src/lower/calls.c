@@ -160,7 +160,12 @@ void translate_call(Translator *translator, IrValue *results) {
   const Intrinsic *intrinsic =
       lower_intrinsic(translator->lowering, translator->old, translator->instruction);
   IrType type = translator->instruction->type;
-  if (intrinsic && intrinsic->lane)
+  if (intrinsic && intrinsic->role <= ROLE_SIGNED_VALUE &&
+      ir_bit_width(translator->module,
+                   ir_scalar_type(translator->module, old_type(translator, old_operands(translator)[0]))) >
+          64)
+    lower_fail(translator->lowering, "intrinsics are lowered only for integers of up to 64 bits");
+  else if (intrinsic && intrinsic->lane)
     expand_lanes(translator, intrinsic, results);
   else if (intrinsic && intrinsic->call)
     intrinsic->call(translator, old_operands(translator), results, intrinsic->detail);

@@ -16,10 +16,28 @@ static IrValue legal_constant(Translator *translator, IrValue value, IrType type
   return legal == type ? value : ir_integer(module, legal, constant->bits);
 }
 
+// A wide constant either lists its words, or holds 64 bits that are sign-extended.
+static IrValue *write_words(Translator *translator, IrValue value, Leaves words, IrValue *next) {
+  IrModule *module = translator->module;
+  const IrConstant *constant = ir_constant(module, value);
+  for (uint32_t index = 0; index < words.count; index++) {
+    uint64_t bits = constant->kind != IR_CONSTANT_INTEGER ? 0
+                    : index < 2                           ? constant->bits >> 32 * index
+                                                          : 0 - (constant->bits >> 63);
+    if (constant->kind == IR_CONSTANT_AGGREGATE && index < constant->operand_count)
+      ir_as_integer(module, constant->operands[index], &bits);
+    IrType type = words.items[index].type;
+    *next++ = legal_constant(
+        translator, constant->kind == IR_CONSTANT_EXPRESSION ? value : ir_integer(module, type, bits), type);
+  }
+  return next;
+}
+
 static IrValue *write_constant(Translator *translator, IrValue value, IrType type, IrValue *next) {
   IrModule *module = translator->module;
-  if (!lower_leaves(translator->lowering, type).count)
-    return next;
+  Leaves leaves = lower_leaves(translator->lowering, type);
+  if (!leaves.count || ir_bit_width(module, type) > 64)
+    return write_words(translator, value, leaves, next);
   if (!ir_is_composite(module, type) || lower_is_indivisible(translator->lowering, type) ||
       ir_constant(module, value)->kind == IR_CONSTANT_EXPRESSION) {
     *next = legal_constant(translator, value, type);

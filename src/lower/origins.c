@@ -54,7 +54,8 @@ static void find_sources(Lowering *lowering, const IrFunction *function, Origin 
     if (!lower_is_reference(module, instruction->type))
       continue;
     const Intrinsic *intrinsic = lower_intrinsic(lowering, body, instruction);
-    IrType pointee = ir_type(module, instruction->type)->element;
+    const IrFunction *callee = ir_callee(module, body, instruction);
+    IrType pointee = callee ? ir_type(module, ir_type(module, callee->symbol.type)->element)->element : 0;
     lowering->instruction = value;
     if (instruction->opcode == IR_ARGUMENT && lower_is_handle(module, instruction->type))
       lower_fail(lowering, "an exported function cannot take a resource");
@@ -65,7 +66,7 @@ static void find_sources(Lowering *lowering, const IrFunction *function, Origin 
     else if (intrinsic && (intrinsic->role == ROLE_BINDING || intrinsic->role == ROLE_IMPLICIT_BINDING))
       origins[value] =
           origin_of_binding(lowering, body, instruction, intrinsic->role == ROLE_IMPLICIT_BINDING);
-    else if (instruction->opcode == IR_CALL && pointee)
+    else if (pointee)
       origins[value].objects = lower_add_variable(lowering, pointee);
   }
 }

@@ -89,8 +89,25 @@ static void retype_function(Lowering *lowering, IrFunction *function) {
   lowering->function = NULL;
 }
 
+// The pointer in a struct such as %dx.types.Handle is always an i8*.
+static void retype_struct(IrModule *module, IrType type) {
+  const IrTypeInfo *info = ir_type(module, type);
+  IrType *members =
+      info->identified && !info->opaque ? NEW(module->context, IrType, (size_t)info->count) : NULL;
+  for (uint64_t index = 0; members && index < info->count; index++) {
+    const IrTypeInfo *member = ir_type(module, info->members[index]);
+    members[index] = member->kind == IR_TYPE_POINTER && !member->element
+                         ? ir_pointer_type(module, IR_I8, (uint32_t)member->count)
+                         : info->members[index];
+  }
+  if (members)
+    ir_define_struct(module, type, members, (uint32_t)info->count, info->packed);
+}
+
 bool lower_retype_symbols(Lowering *lowering) {
   IrModule *module = lowering->module;
+  for (IrType type = IR_FIRST_FREE_TYPE; type < module->types.count; type++)
+    retype_struct(module, type);
   module->dialect = IR_DIALECT_DXIL;
   lowering->ops = (OpDeclarations){module, !model_uses_min_precision(lowering->model)};
   // The globals are objects 1 to N.
@@ -98,6 +115,13 @@ bool lower_retype_symbols(Lowering *lowering) {
     retype_global(lowering, module->globals.items[index], lower_object(lowering, index + 1));
   for (uint32_t index = 0; index < lowering->function_count; index++)
     retype_function(lowering, module->functions.items[index]);
+  for (uint32_t class = 0; class < RESOURCE_CLASS_COUNT; class ++) {
+    const ModelResources *resources = &lowering->model->resources[class];
+    for (ModelResource *resource = resources->items;
+         resources->count && resource < resources->items + resources->count; resource++)
+      if (!ir_type(module, resource->type)->element)
+        resource->type = ir_constant(module, resource->symbol)->type;
+  }
   return context_ok(lowering->context);
 }
 

@@ -211,9 +211,10 @@ IrValue typed_gep(Translator *translator, IrValue pointer, IrInstruction gep, co
 void prepare_handles(Translator *translator);
 IrValue handle_of(Translator *translator, const Address *address);
 
-// arithmetic.c, vectors.c, calls.c and control.c: each translates the current instruction.
+// arithmetic.c, wide.c, vectors.c, calls.c and control.c: each translates the current instruction.
 
 void translate_arithmetic(Translator *translator, IrValue *results);
+void translate_wide(Translator *translator, IrValue *results, uint32_t width);
 void translate_vector(Translator *translator, IrValue *results);
 void translate_call(Translator *translator, IrValue *results);
 IrValue translate_plain_call(Translator *translator);

@@ -40,6 +40,21 @@ static uint32_t take_member(Translator *translator, Offset *offset, IrType type)
   return member;
 }
 
+static bool starts_with_type(const IrModule *module, IrType type, IrType wanted) {
+  for (unsigned depth = 0; type && type != wanted && depth < LIMIT_NESTING; depth++)
+    type = ir_member_type(module, type, 0);
+  return type == wanted;
+}
+
+// A composite that the variable does not have can only be cast from something of its size.
+static bool is_nearest(Translator *translator, IrType type, IrType wanted) {
+  IrLayout *layout = &translator->lowering->layout;
+  return type == wanted || (ir_is_composite(translator->module, wanted) &&
+                            !starts_with_type(translator->module, type, wanted) &&
+                            ir_layout_of(layout, ir_member_type(translator->module, type, 0)).size <
+                                ir_layout_of(layout, wanted).size);
+}
+
 // Steps into what `pointer` points to until it meets `wanted` at the offset, or a scalar. Gives 0 if the
 // offset is not the start of anything.
 static IrValue descend(Translator *translator, IrValue pointer, Offset offset, IrType wanted) {
@@ -47,8 +62,8 @@ static IrValue descend(Translator *translator, IrValue pointer, Offset offset, I
   IrValue operands[LIMIT_NESTING + 2] = {pointer, ir_i32(module, 0)};
   uint32_t count = 2;
   IrType type = pointee_of(translator, pointer);
-  while ((type != wanted || offset.index || offset.constant) && ir_is_composite(module, type) &&
-         count < COUNT_OF(operands)) {
+  while ((offset.index || offset.constant || !is_nearest(translator, type, wanted)) &&
+         ir_is_composite(module, type) && count < COUNT_OF(operands)) {
     const IrTypeInfo *info = ir_type(module, type);
     if (info->kind == IR_TYPE_STRUCT && !info->count)
       break;
@@ -62,12 +77,6 @@ static IrValue descend(Translator *translator, IrValue pointer, Offset offset, I
   if (offset.index || offset.constant)
     return 0;
   return count == 2 ? pointer : emit_gep(translator, operands, count, IR_IN_BOUNDS);
-}
-
-static bool starts_with_type(const IrModule *module, IrType type, IrType wanted) {
-  for (unsigned depth = 0; type && type != wanted && depth < LIMIT_NESTING; depth++)
-    type = ir_member_type(module, type, 0);
-  return type == wanted;
 }
 
 IrValue typed_gep(Translator *translator, IrValue pointer, IrInstruction gep, const IrValue *old_operands) {
@@ -120,6 +129,8 @@ static IrValue vector_pointer(Translator *translator, const Address *address, Ir
 }
 
 static IrValue leaf_pointer(Translator *translator, const Address *address, Leaf leaf) {
+  if (ir_type_kind(translator->module, leaf.type) == IR_TYPE_STRUCT && !leaf.offset)
+    return typed_pointer(translator, address, leaf.type);
   IrValue pointer = nearest_pointer(translator, address, leaf.offset, leaf.type);
   IrType held = pointee_of(translator, pointer);
   if (held != leaf.type &&

@@ -54,12 +54,23 @@ static Leaves composite_leaves(Lowering *lowering, IrType type) {
   return (Leaves){items, (uint32_t)count};
 }
 
+static Leaves word_leaves(Lowering *lowering, uint32_t width) {
+  uint32_t count = (width + 31) / 32;
+  Leaf *words =
+      WITHIN_LIMIT(lowering->context, INTEGER_WIDTH, width) ? NEW(lowering->context, Leaf, count) : NULL;
+  for (uint32_t index = 0; words && index < count; index++)
+    words[index] = (Leaf){ir_integer_type(lowering->module, MINIMUM(width - 32 * index, 32)), 4 * index};
+  return (Leaves){words, count};
+}
+
 static Leaves scalar_leaves(Lowering *lowering, IrType type) {
   const IrModule *module = lowering->module;
   IrTypeKind kind = ir_type_kind(module, type);
+  if (ir_bit_width(module, type) > 64)
+    return word_leaves(lowering, ir_bit_width(module, type));
   if (kind == IR_TYPE_POINTER)
     lower_fail(lowering, "DXIL cannot keep a pointer in memory or inside another value");
-  else if (kind == IR_TYPE_FOREIGN || ir_bit_width(module, type) > 64)
+  else if (kind == IR_TYPE_FOREIGN)
     lower_fail(lowering, "DXIL has no type that can hold %s", ir_type_text(module, type));
   Leaf leaf = {kind == IR_TYPE_TARGET ? IR_I32 : type, 0};
   const Leaf *items = arena_copy(&lowering->context->arena, &leaf, 1, sizeof leaf);

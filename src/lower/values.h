@@ -20,7 +20,8 @@ bool lower_is_indivisible(const Lowering *lowering, IrType type);
 
 Leaves lower_find_leaves(Lowering *lowering, IrType type);
 
-// The scalars of a type, in order. A handle among them is an i32; padding has none.
+// The scalars of a type, in order. A handle among them is an i32, an integer of more than 64 bits is
+// words, and padding has none.
 static inline Leaves lower_leaves(Lowering *lowering, IrType type) {
   if (type < lowering->leaves.count && lowering->leaves.items[type].items)
     return lowering->leaves.items[type];

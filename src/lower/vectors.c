@@ -6,40 +6,52 @@ static void copy_lanes(IrValue *target, Lanes source, uint32_t first, uint32_t c
     target[index] = lane_at(source, first + index);
 }
 
-// An index that is not constant becomes a chain of selects, which keeps the vector in registers.
-static IrValue extract_element(Translator *translator, Lanes vector, IrValue index) {
-  uint64_t constant;
-  if (ir_as_integer(translator->module, index, &constant))
-    return lane_at(vector, (uint32_t)MINIMUM(constant, UINT32_MAX));
-  index = emit_resize(translator, index, IR_I32, false);
-  IrValue element = lane_at(vector, 0);
-  for (uint32_t lane = 1; lane < vector.count; lane++)
-    element = emit_select(translator, emit_compare_with(translator, IR_ICMP_EQ, index, lane),
-                          vector.items[lane], element);
-  return element;
+// How many lanes one element of the first operand takes: one, unless it is a wide integer.
+static uint32_t element_lanes(Translator *translator) {
+  IrType vector = old_type(translator, old_operands(translator)[0]);
+  return lower_leaves(translator->lowering, ir_scalar_type(translator->module, vector)).count;
 }
 
-static void insert_element(Translator *translator, Lanes vector, IrValue element, IrValue index,
+// An index that is not constant becomes a chain of selects, which keeps the vector in registers.
+static void extract_element(Translator *translator, Lanes vector, IrValue index, IrValue *results) {
+  uint32_t size = element_lanes(translator);
+  uint64_t constant = 0;
+  bool known = ir_as_integer(translator->module, index, &constant);
+  copy_lanes(results, vector, (uint32_t)MINIMUM(constant * size, vector.count - size), size);
+  for (uint32_t lane = size; !known && lane < vector.count; lane++) {
+    IrValue chosen =
+        emit_compare_with(translator, IR_ICMP_EQ, emit_resize(translator, index, IR_I32, false), lane / size);
+    results[lane % size] = emit_select(translator, chosen, vector.items[lane], results[lane % size]);
+  }
+}
+
+static void insert_element(Translator *translator, Lanes vector, Lanes element, IrValue index,
                            IrValue *results) {
   uint64_t constant;
   bool known = ir_as_integer(translator->module, index, &constant);
   index = known ? 0 : emit_resize(translator, index, IR_I32, false);
-  for (uint32_t lane = 0; lane < vector.count; lane++)
-    results[lane] = known ? (constant == lane ? element : vector.items[lane])
-                          : emit_select(translator, emit_compare_with(translator, IR_ICMP_EQ, index, lane),
-                                        element, vector.items[lane]);
+  for (uint32_t lane = 0; lane < vector.count && element.count; lane++) {
+    IrValue value = element.items[lane % element.count];
+    results[lane] =
+        known
+            ? (constant == lane / element.count ? value : vector.items[lane])
+            : emit_select(translator, emit_compare_with(translator, IR_ICMP_EQ, index, lane / element.count),
+                          value, vector.items[lane]);
+  }
 }
 
 static void shuffle(Translator *translator, Lanes first, IrValue *results, uint32_t count) {
   const IrValue *operands = old_operands(translator);
+  uint32_t size = element_lanes(translator);
   Lanes second = {0};
-  for (uint32_t lane = 0; lane < count; lane++) {
-    uint64_t source = 0;
-    ir_as_integer(translator->module, ir_constant_element(translator->module, operands[2], lane), &source);
+  for (uint32_t lane = 0; lane < count; lane += size) {
+    uint64_t element = 0;
+    ir_as_integer(translator->module, ir_constant_element(translator->module, operands[2], lane / size),
+                  &element);
+    uint32_t source = (uint32_t)element * size;
     if (source >= first.count && !second.count)
       second = lanes_of(translator, operands[1]);
-    results[lane] =
-        source < first.count ? first.items[source] : lane_at(second, (uint32_t)source - first.count);
+    copy_lanes(results + lane, source < first.count ? first : second, source % first.count, size);
   }
 }
 
@@ -81,10 +93,10 @@ void translate_vector(Translator *translator, IrValue *results) {
     return;
   switch (translator->instruction->opcode) {
   case IR_EXTRACTELEMENT:
-    results[0] = extract_element(translator, first, scalar_of(translator, operands[1]));
+    extract_element(translator, first, scalar_of(translator, operands[1]), results);
     break;
   case IR_INSERTELEMENT:
-    insert_element(translator, first, scalar_of(translator, operands[1]), scalar_of(translator, operands[2]),
+    insert_element(translator, first, lanes_of(translator, operands[1]), scalar_of(translator, operands[2]),
                    results);
     break;
   case IR_SHUFFLEVECTOR: shuffle(translator, first, results, count); break;
