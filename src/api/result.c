@@ -1,7 +1,13 @@
 #include "api/result.h"
 
+enum { MEMORY_PER_BYTE = 16, SMALLEST_FIRST_CHUNK = 256 << 10, LARGEST_EXPECTED_INPUT = 256 << 10 };
+
 bool api_begin(Context *context, const dxk_allocator *allocator, Bytes input) {
   context_begin(context, allocator);
+  // One chunk that holds most of a call's memory also keeps glibc from giving that memory back to the system
+  // after each call and faulting it in again. The part that is not used costs nothing.
+  context->arena.chunk_size =
+      MAXIMUM(MINIMUM(input.size, LARGEST_EXPECTED_INPUT) * MEMORY_PER_BYTE, SMALLEST_FIRST_CHUNK);
   if (!input.data && input.size)
     return context_fail(context, DXK_MISUSE, "the input has a size but no data");
   return WITHIN_LIMIT(context, INPUT_SIZE, input.size);

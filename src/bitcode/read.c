@@ -105,12 +105,15 @@ static bool read_module_block(Reader *reader) {
 }
 
 // LLVM forgets an extra whose value does not exist. DXC's validator objects to another only as a use of an op
-// or on a declaration, but any other work would lose it.
+// or a resource, or on a declaration, but any other work would lose it.
 static bool check_extra(Reader *reader, FunctionExtra extra) {
   if (extra.number >= reader->values.count)
     return true;
-  const IrFunction *function = ir_as_function(reader->module, reader->values.items[extra.number].value);
-  if (reader->options & BITCODE_VALIDATING && !extra.is_misplaced && (!function || ir_has_body(function)))
+  IrValue value = reader->values.items[extra.number].value;
+  const IrFunction *function = ir_as_function(reader->module, value);
+  const IrGlobal *global = ir_as_global(reader->module, value);
+  bool is_external = function ? !ir_has_body(function) : global && !global->initializer;
+  if (reader->options & BITCODE_VALIDATING && !extra.is_misplaced && !is_external)
     return true;
   return stream_fail(
       &reader->stream,

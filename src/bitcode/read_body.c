@@ -1,5 +1,5 @@
 // A function's block: its arguments, its tables, and the checks once all its instructions are read.
-#include "bitcode/reader.h"
+#include "bitcode/runs.h"
 
 #include "ir/body.h"
 
@@ -70,7 +70,8 @@ bool bitcode_read_body(Reader *reader, IrFunction *function) {
   uint32_t module_values = reader->values.count, module_metadata = reader->metadata.count;
   if (!begin_body(reader, function))
     return false;
-  while (bitcode_read_instructions(reader) == AT_BLOCK)
+  unsigned type_width = reader->relative ? bitcode_match_style(reader, STYLE_CODE) : 0;
+  while (bitcode_read_instructions(reader, type_width) == AT_BLOCK)
     read_table(reader);
   uint32_t blocks = function->body.blocks.count;
   if (!blocks)

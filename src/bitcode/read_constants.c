@@ -1,8 +1,11 @@
 // Blocks of constants. An aggregate or expression may precede its operands, so those are made at the end.
-#include "bitcode/reader.h"
+#include "bitcode/runs.h"
 
 // Until then its entry in the value table is its position among the pending ones, under this tag.
 #define TAG_PENDING IR_TAG_FORWARD
+
+// For reserving room ahead.
+enum { BITS_PER_CONSTANT = 16, MOST_EXPECTED_CONSTANTS = 1024 };
 
 static bool add_constant(Reader *reader, IrValue constant) {
   return constant && bitcode_add_value(reader, constant, ir_constant(reader->module, constant)->type);
@@ -23,6 +26,22 @@ static bool postpone(Reader *reader, IrInstruction shape) {
          VECTOR_PUSH(reader->context, &reader->pending, pending);
 }
 
+// In modern IR an integer that needs more than 64 bits is an aggregate of i32 words, the lowest first.
+static bool read_wide_integer(Reader *reader, IrType type) {
+  Stream *stream = &reader->stream;
+  if (!reader->modern)
+    return stream_unsupported(stream, "DXIL has no integers that need more than 64 bits");
+  uint32_t width = ir_bit_width(reader->module, type), count = (width + 31) / 32;
+  if (!WITHIN_LIMIT(reader->context, VECTOR_LENGTH, count) ||
+      !VECTOR_RESIZE(reader->context, &reader->scratch, count))
+    return false;
+  for (uint32_t word = 0; word < count; word++) {
+    uint64_t bits = signed_from_record(stream_optional(stream, word / 2)) >> word % 2 * 32;
+    reader->scratch.items[word] = ir_i32(reader->module, (uint32_t)low_bits(bits, width - word * 32));
+  }
+  return add_constant(reader, ir_aggregate(reader->module, type, reader->scratch.items, count));
+}
+
 static bool read_integer(Reader *reader, IrType type) {
   Stream *stream = &reader->stream;
   if (ir_type_kind(reader->module, type) != IR_TYPE_INTEGER)
@@ -34,7 +53,7 @@ static bool read_integer(Reader *reader, IrType type) {
   for (uint32_t word = 1; word * UINT64_C(64) < width; word++) {
     uint64_t high = stream->code == CONSTANTS_INTEGER ? 0 : signed_from_record(stream_optional(stream, word));
     if (low_bits(high ^ (0 - (bits >> 63)), width - word * UINT64_C(64)))
-      return stream_unsupported(stream, "DXIL has no integers that need more than 64 bits");
+      return read_wide_integer(reader, type);
     if (word >= stream->count)
       break;
   }
@@ -304,7 +323,16 @@ bool bitcode_read_constants(Reader *reader) {
   Stream *stream = &reader->stream;
   uint32_t first = reader->values.count;
   IrType type = IR_I32;
-  while (stream_next_record(stream)) {
+  unsigned type_width = bitcode_match_style(reader, STYLE_LOCAL_CONSTANTS);
+  uint64_t expected = MINIMUM(stream_bits_in_block(stream) / BITS_PER_CONSTANT, MOST_EXPECTED_CONSTANTS);
+  if (!IR_TABLE_RESERVE(reader->module, constants, expected) ||
+      !VECTOR_RESERVE(reader->context, &reader->values, expected))
+    return false;
+  for (;;) {
+    if (type_width)
+      bitcode_run_constants(reader, type_width, &type);
+    if (!stream_next_record(stream))
+      break;
     if (stream->code != CONSTANTS_SET_TYPE)
       read_constant(reader, type);
     else if (stream_expect_at_least(stream, 1))

@@ -2,7 +2,7 @@
 //
 // An instruction's reader takes operands without looking for the record's end, which the stream's slack
 // allows; one check afterwards finds a record that was too short. After an error every value is 0.
-#include "bitcode/reader.h"
+#include "bitcode/runs.h"
 
 #include "ir/builder.h"
 
@@ -637,12 +637,12 @@ static bool is_dropped(uint32_t code) {
   return code == CODE_OPERAND_BUNDLE || (code >= CODE_FIRST_DEBUG_RECORD && code <= CODE_LAST_DEBUG_RECORD);
 }
 
-Entry bitcode_read_instructions(Reader *reader) {
+Entry bitcode_read_instructions(Reader *reader, unsigned type_width) {
   Stream *stream = &reader->stream;
-  bool is_common = bitcode_has_common_encoding(reader);
+
   for (;;) {
-    if (is_common && reader->ended_blocks < reader->body->blocks.count)
-      bitcode_read_common_instructions(reader);
+    if (type_width && reader->ended_blocks < reader->body->blocks.count)
+      bitcode_run_instructions(reader, type_width);
     Entry entry = stream_next(stream);
     if (entry != AT_RECORD)
       return entry;

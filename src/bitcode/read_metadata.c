@@ -2,7 +2,7 @@
 //
 // A block's nodes take consecutive ids, so a reference to a later node needs no fixing afterwards. Bitcode
 // holds each node once, which saves interning them.
-#include "bitcode/reader.h"
+#include "bitcode/runs.h"
 
 #include "ir/body.h"
 
@@ -119,12 +119,8 @@ static bool read_tuple(MetadataBlock *block) {
     return false;
   node->distinct = stream->code == METADATA_DISTINCT_TUPLE;
   node->operands = operands;
-  // In the module's first block nearly all references lead back, and a node's id is its number plus one.
-  uint32_t plain = block->first_number || block->first_id != 1 ? 0 : reader->metadata.count;
-  for (uint32_t index = 0; index < count; index++) {
-    uint64_t operand = stream->operands[index];
-    operands[index] = LIKELY(operand < plain) ? (IrMetadata)operand : bitcode_reference(block, operand);
-  }
+  for (uint32_t index = 0; index < count; index++)
+    operands[index] = bitcode_reference(block, stream->operands[index]);
   return true;
 }
 
@@ -231,7 +227,12 @@ bool bitcode_read_metadata(Reader *reader) {
   if (!IR_TABLE_RESERVE(reader->module, metadata, expected) ||
       !VECTOR_RESERVE(reader->context, &reader->metadata, expected))
     return false;
-  while (stream_next_record(stream)) {
+  bool has_runs = stream->scope.width == 3 && !block.first_number && block.first_id == 1 && !reader->body;
+  for (;;) {
+    if (has_runs)
+      bitcode_run_metadata(reader);
+    if (!stream_next_record(stream))
+      break;
     // The kinds have a block to themselves, after that of the nodes.
     if (UNLIKELY(stream->code == METADATA_KIND) && reader->options & BITCODE_SKIP_LINKAGE &&
         reader->module->named_metadata.count && block.first_id == reader->module->metadata.count)

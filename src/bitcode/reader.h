@@ -111,12 +111,8 @@ bool bitcode_read_global(Reader *reader);
 bool bitcode_read_function(Reader *reader);
 bool bitcode_read_comdat(Reader *reader);
 
-// Reads the function's records up to its end or its next block.
-Entry bitcode_read_instructions(Reader *reader);
-
-// The second reads as many as it can of the next instructions, and needs the first to hold for the block.
-bool bitcode_has_common_encoding(const Reader *reader);
-void bitcode_read_common_instructions(Reader *reader);
+// Reads the function's records up to its end or its next block, in runs unless `type_width` is 0.
+Entry bitcode_read_instructions(Reader *reader, unsigned type_width);
 
 // Reads a LOCATION record of a function into `last_location`.
 bool bitcode_read_location(Reader *reader);

@@ -3,29 +3,9 @@
 #define DXK_BITCODE_SINK_H
 
 #include "base/buffer.h"
-#include "bitcode/format.h"
+#include "bitcode/styles.h"
 
-enum {
-  FORM_MOST_FIELDS = 6,
-  SINK_DEPTH = 3,
-  // Stand for the number of bits that the module's type numbers and value numbers need.
-  WIDTH_OF_TYPES = 254,
-  WIDTH_OF_VALUES = 255
-};
-
-// An abbreviation. Its first field is the record's code, and an array can only come last but one.
-typedef struct Form {
-  uint8_t count;
-  Field fields[FORM_MOST_FIELDS];
-} Form;
-
-// A kind of block. The block information defines its first `inherited` forms, and each block the others.
-typedef struct BlockStyle {
-  uint8_t block;
-  uint8_t width; // of an entry's id
-  uint8_t inherited, count;
-  const Form *forms;
-} BlockStyle;
+enum { SINK_DEPTH = 3 };
 
 typedef struct OpenBlock {
   const BlockStyle *style;

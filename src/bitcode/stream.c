@@ -424,9 +424,19 @@ static bool define_abbreviation(Stream *stream, Abbreviations *list) {
       fault = "its chunks are wider than 32 bits";
   }
   stream->position = cursor.position;
-  Abbreviation abbreviation = {fields, scalars, scalars < count ? fields[scalars].encoding : 0,
+  Abbreviation abbreviation = {fields, count, scalars, scalars < count ? fields[scalars].encoding : 0,
                                fault ? fault : find_fault(fields, scalars, count)};
   return !list || add_abbreviation(stream, list, abbreviation);
+}
+
+// LLVM steps over a function by its length, and reads it later. DXC finds a wrong length by the bits that
+// then go unread or are misread, which misses an error of one word where only the module's end follows.
+static bool settle_function_end(Stream *stream) {
+  uint64_t stated = stream->scope.stated_end, last_word = stream->end - 32;
+  if (stream->position == stream->end && stated == last_word)
+    stream->position = stated;
+  return stream->position == stated ||
+         (stream->position == last_word && stated == stream->end && stated % 64);
 }
 
 static void leave_block(Stream *stream) {
@@ -435,7 +445,7 @@ static void leave_block(Stream *stream) {
     stream_fail(stream, "expected a block, found the end of one");
   } else if (is_past_end(stream)) {
     fail_at_end(stream, "the rest of the block");
-  } else if (stream->scope.block == BLOCK_CODE && stream->position != stream->scope.stated_end) {
+  } else if (stream->scope.block == BLOCK_CODE && !settle_function_end(stream)) {
     stream_fail(stream, "expected the block to end at bit %" PRIu64 ", as its length says, found %" PRIu64,
                 stream->scope.stated_end, stream->position);
   } else {
@@ -490,7 +500,8 @@ static Scope read_block_header(Stream *stream) {
   cursor.position = align_up(cursor.position, 32);
   uint64_t words = read_fixed(&cursor, 32);
   stream->position = cursor.position;
-  scope.stated_end = cursor.position + words * 32;
+  scope.stated_end =
+      cursor.position + (stream->bytes.size >> 29 ? words * 32 : (uint32_t)(words * 32)); // as LLVM wraps
   return scope;
 }
 

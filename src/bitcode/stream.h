@@ -6,6 +6,7 @@
 
 typedef struct Abbreviation {
   const Field *fields;
+  uint32_t field_count;
   uint32_t scalar_count; // the record's code and its operands before an array or blob
   uint8_t tail;          // FIELD_ARRAY, FIELD_BLOB or 0
   const char *fault;     // why no record can use it; LLVM objects only then

@@ -1,11 +1,10 @@
-// The id widths and abbreviations of the blocks that are written: those of LLVM 3.7, which drivers know.
-#include "bitcode/writer.h"
+#include "bitcode/styles.h"
 
 // clang-format off
 #define IS(value) {FIELD_LITERAL, 0, value}
 #define FIXED(width) {FIELD_FIXED, width}
 #define VBR(width) {FIELD_VBR, width}
-#define CHAR6 {FIELD_CHAR6}
+#define CHAR6 {FIELD_CHAR6, 6}
 #define TYPE FIXED(WIDTH_OF_TYPES)
 #define ARRAY_OF(element) {FIELD_ARRAY}, element
 #define FORM(...) {sizeof((Field[]){__VA_ARGS__}) / sizeof(Field), {__VA_ARGS__}}

@@ -7,24 +7,6 @@
 #include "ir/body.h"
 #include "ir/debug_info.h"
 
-typedef enum Style {
-  STYLE_MODULE,
-  STYLE_GROUPS,
-  STYLE_ATTRIBUTES,
-  STYLE_TYPES,
-  STYLE_CONSTANTS,
-  STYLE_METADATA,
-  STYLE_PLAIN_METADATA,
-  STYLE_NAMES,
-  STYLE_CODE,
-  STYLE_LOCAL_CONSTANTS,
-  STYLE_ATTACHMENTS,
-  STYLE_USES,
-  STYLE_COUNT
-} Style;
-
-extern const BlockStyle bitcode_styles[STYLE_COUNT];
-
 // Which entries of one of the module's tables are written, and in which order.
 typedef struct Numbering {
   uint32_t *numbers; // by id: its position in `ids` plus one, or 0
