@@ -11,7 +11,7 @@ extern "C" {
 #endif
 
 typedef enum dxk_root_signature_version {
-  DXK_ROOT_SIGNATURE_DEFAULT, // 1.1
+  DXK_ROOT_SIGNATURE_DEFAULT, // the version that printed text states, or else 1.1
   DXK_ROOT_SIGNATURE_1_0,
   DXK_ROOT_SIGNATURE_1_1,
   DXK_ROOT_SIGNATURE_1_2

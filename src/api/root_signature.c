@@ -27,7 +27,7 @@ static bool read_binary(Context *context, Bytes bytes, Container *container, Roo
 
 static bool read_text(Context *context, Bytes text, const dxk_root_signature_options *options,
                       RootSignature *signature) {
-  uint32_t version = options->version ? options->version : ROOT_VERSION_1_1;
+  uint32_t version = options->version;
   if (version > ROOT_VERSION_1_2)
     return context_fail(context, DXK_MISUSE, "%u is no dxk_root_signature_version", version);
   if (is_binary(text))

@@ -95,9 +95,18 @@ static bool expand(Gatherer *gatherer, String name, size_t at, unsigned depth) {
          gather(gatherer, (String){gatherer->source.data, line_end(gatherer->source, body)}, body, depth);
 }
 
+// root_signature_print() starts with this comment where the version is not the usual one.
+static uint32_t version_in_comment(String source) {
+  return string_starts_with(source, STRING("// Version 1.0"))   ? ROOT_VERSION_1_0
+         : string_starts_with(source, STRING("// Version 1.2")) ? ROOT_VERSION_1_2
+                                                                : ROOT_VERSION_1_1;
+}
+
 bool root_signature_parse_hlsl(Context *context, String source, String macro, uint32_t version,
                                RootSignature *signature) {
   source = string_skip(source, string_starts_with(source, STRING("\xEF\xBB\xBF")) ? 3 : 0);
+  if (!version)
+    version = version_in_comment(source);
   Gatherer gatherer = {context, source, .text.context = context, .result.source = source};
   uint32_t string_macros = 0;
   String only = index_macros(&gatherer, &string_macros);

@@ -104,7 +104,7 @@ bool root_signature_check_shader(Context *context, const RootSignature *signatur
 bool root_signature_parse(Context *context, String text, uint32_t version, RootSignature *signature);
 
 // The same, but also for text in string literals, and for HLSL that defines it as a macro. `macro` may be
-// empty if there is only one.
+// empty if there is only one. Version 0 means the one that printed text states, or else 1.1.
 bool root_signature_parse_hlsl(Context *context, String source, String macro, uint32_t version,
                                RootSignature *signature);
 

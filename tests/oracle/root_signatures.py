@@ -10,7 +10,7 @@ import sys
 import tempfile
 
 LITERALS = r'(?:"[^"\n]*"(?:\s|\\\n)*)+'
-CLAUSE = re.compile(r"\b(RootFlags|RootConstants|CBV|SRV|UAV|DescriptorTable|StaticSampler) *\(", re.IGNORECASE)
+CLAUSE = re.compile(r"\b(RootFlags|RootConstants|CBV|SRV|UAV|DescriptorTable|StaticSampler) *\(", re.I)
 
 
 def harvest(folders: list[str]) -> list[str]:
@@ -38,7 +38,7 @@ def compare(program: str, dxc: str, text: str, version: str, work: pathlib.Path)
     ours_command = [program, "rootsig", "compile", "--version", version, str(source), "-o", str(output)]
     ours = compile_with(ours_command, output)
     if ours != theirs:
-        return "DIFFERENT " + ("bytes" if ours and theirs else "verdict: only " + ("ours" if ours else "DXC's"))
+        return "DIFFERENT " + ("bytes" if ours and theirs else "verdict")
     if ours is None:
         return "both refuse"
     subprocess.run([program, "rootsig", "print", str(output), "-o", str(source)], check=True)

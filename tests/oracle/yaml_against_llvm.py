@@ -3,7 +3,6 @@
 Usage: yaml_against_llvm.py DXILKIT CONTAINER...
 """
 import collections
-import struct
 import subprocess
 import sys
 
@@ -15,7 +14,7 @@ def run(command: list[str], data: bytes) -> bytes | None:
 
 def is_whole(container: bytes) -> bool:
     """yaml2obj writes on past a part's size when its layout needs more room."""
-    return len(container) == struct.unpack_from("<I", container, 24)[0]
+    return len(container) == int.from_bytes(container[24:28], "little")
 
 
 def compare_reading(program: str, original: bytes) -> str:
