@@ -117,6 +117,8 @@ static IrTypeLayout compute_layout(IrLayout *layout, const IrTypeInfo *info, uns
   case IR_TYPE_TARGET:
     if (info->number_count && string_is(info->name, "dx.Padding"))
       return (IrTypeLayout){info->members[info->count], 1, NULL};
+    if (info->count && string_is(info->name, "dx.Layout"))
+      return layout_at_depth(layout, info->members[0], depth + 1);
     return pointer;
   default: return (IrTypeLayout){0, 1, NULL};
   }

@@ -31,8 +31,9 @@ typedef struct IrLayout {
 // Reads a data layout string over LLVM's defaults. What it does not understand has no effect.
 void ir_layout_begin(IrLayout *layout, const IrModule *module, String data_layout);
 
-// An unsized type has size 0. target("dx.Padding", N) is N bytes, other target types are like pointers. A
-// type nested past the limit, as one that contains itself is, fails the context; `offsets` may then be NULL.
+// An unsized type has size 0. target("dx.Padding", N) is N bytes, dx.Layout is its struct, and other target
+// types are like pointers. A type nested past the limit, as one that contains itself is, fails the context;
+// `offsets` may then be NULL.
 IrTypeLayout ir_layout_of(IrLayout *layout, IrType type);
 
 // The offset of element `index` of a struct, array or vector.

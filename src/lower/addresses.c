@@ -35,6 +35,27 @@ IrValue offset_in_units(Translator *translator, Offset offset, uint32_t unit) {
                                : emit_binary_with(translator, IR_UDIV, value, rest);
 }
 
+IrValue offset_take_index(Translator *translator, Offset *offset, uint32_t stride) {
+  int32_t within = (int32_t)((offset->constant % (int64_t)stride + stride) % stride);
+  Offset whole = {offset->index, offset->scale, offset->constant - within};
+  *offset = (Offset){0, 0, within};
+  if (whole.index && whole.scale % stride) {
+    uint32_t common = common_divisor(whole.scale, stride);
+    IrValue steps = emit_binary_with(translator, IR_MUL, whole.index, whole.scale / common);
+    *offset = (Offset){emit_binary_with(translator, IR_UREM, steps, stride / common), common, within};
+  }
+  return offset_in_units(translator, whole, stride);
+}
+
+uint32_t offset_take_member(Translator *translator, Offset *offset, IrType type) {
+  IrLayout *layout = &translator->lowering->layout;
+  uint32_t member = (uint32_t)ir_type(translator->module, type)->count - 1;
+  while (member && (int64_t)ir_offset_of(layout, type, member) > offset->constant)
+    member--;
+  *offset = offset_plus(*offset, 0 - (uint32_t)ir_offset_of(layout, type, member));
+  return member;
+}
+
 static Address start_of(Translator *translator, Origin origin) {
   const Object *object = lower_object(translator->lowering, origin.objects);
   return (Address){origin.objects, .slot = origin.slot ? scalar_of(translator, origin.slot) : 0,

@@ -58,13 +58,13 @@ static bool place_members(Lowering *lowering, IrMetadata record) {
   const Resource *resource = handle ? lower_object(lowering, handle->objects)->resource : NULL;
   if (!resource || resource->record.kind != RESOURCE_CBUFFER)
     return true;
-  const IrTypeInfo *layout = ir_type(module, resource->element);
-  bool stated = layout->kind == IR_TYPE_TARGET;
-  uint64_t member = 0, count = stated                           ? MAXIMUM(layout->number_count, 1U) - 1
-                               : layout->kind == IR_TYPE_STRUCT ? layout->count
-                                                                : 0;
+  IrType type = lower_is_stated_layout(module, resource->element)
+                    ? ir_type(module, resource->element)->members[0]
+                    : resource->element;
+  const IrTypeInfo *layout = ir_type(module, type);
+  uint64_t member = 0, count = layout->kind == IR_TYPE_STRUCT ? layout->count : 0;
   for (uint32_t operand = 1; operand < ir_md_count(module, record); operand++, member++) {
-    while (!stated && member < count && lower_is_padding(module, layout->members[member]))
+    while (member < count && lower_is_padding(module, layout->members[member]))
       member++;
     if (member >= count)
       return lower_fail(lowering, "hlsl.cbs lists more members than cbuffer '%.*s' has",
@@ -76,8 +76,7 @@ static bool place_members(Lowering *lowering, IrMetadata record) {
     Origin *origin = &lowering->global_origins[global->symbol.index];
     lower_object(lowering, origin->objects)->used = false;
     *origin = *handle;
-    origin->start = (int32_t)(stated ? layout->members[layout->count + 1 + member]
-                                     : ir_offset_of(&lowering->layout, resource->element, member));
+    origin->start = (int32_t)ir_offset_of(&lowering->layout, type, member);
   }
   return true;
 }

@@ -84,7 +84,11 @@ void access_load(Translator *translator, const Address *address, const Access *a
   }
   Access widened;
   const Access *stored = widen_bools(translator, access, &widened);
-  (kind == OBJECT_FLAT ? flat_load : buffer_load)(translator, address, stored, results);
+  bool packed =
+      !access->detail && lower_is_stated_layout(translator->module, object_at(translator, address)->declared);
+  (kind == OBJECT_FLAT ? flat_load
+   : packed            ? stated_layout_load
+                       : buffer_load)(translator, address, stored, results);
   for (uint32_t index = 0; stored != access && index < access->leaves.count; index++)
     if (access->leaves.items[index].type == IR_I1)
       results[index] = emit_compare_with(translator, IR_ICMP_NE, results[index], 0);

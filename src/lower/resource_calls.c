@@ -36,7 +36,7 @@ void expand_row_load(Translator *translator, const IrValue *old_arguments, IrVal
   Address address = address_of(translator, old_arguments[0]);
   Leaves leaves = lower_leaves(translator->lowering, translator->instruction->type);
   address.offset = offset_add(translator, address.offset, scalar_of(translator, old_arguments[1]), 16);
-  access_each(translator, address, access_load, &(Access){leaves, 0, NULL, leaves.count}, results);
+  access_each(translator, address, access_load, &(Access){leaves, 0, NULL, leaves.count, true}, results);
 }
 
 static void update_counter(Translator *translator, const Address *address, const Access *access,

@@ -156,6 +156,11 @@ static inline Offset offset_plus(Offset offset, uint32_t bytes) {
 // The offset as an i32, divided by `unit` and rounded down.
 IrValue offset_in_units(Translator *translator, Offset offset, uint32_t unit);
 
+// These step into an array or a struct: they give the element or member that `*offset` lies in, and leave the
+// offset within that.
+IrValue offset_take_index(Translator *translator, Offset *offset, uint32_t stride);
+uint32_t offset_take_member(Translator *translator, Offset *offset, IrType type);
+
 // An address as the integers that a phi or a select can merge into one with the given origin, and back.
 enum { ADDRESS_LANES = 4 };
 void address_to_lanes(Translator *translator, Address address, Origin origin, IrValue *lanes);
@@ -177,7 +182,7 @@ struct Access {
   IrType type;           // of all of it; 0 if the leaves are just pieces of a transfer
   const IrValue *values; // to store, or an atomic's operands
   uint32_t result_count;
-  uint32_t detail;
+  uint32_t detail; // an atomic's operation; for a load, whether it names a cbuffer's row directly
 };
 
 // Branches to the object that the address turns out to be in, if there are several.
@@ -187,9 +192,10 @@ void access_each(Translator *translator, Address address, Accessor *accessor, co
 Accessor access_load, access_store;
 void translate_memory(Translator *translator, IrValue *results);
 
-// flat_variables.c, typed_variables.c and buffers.c
+// flat_variables.c, typed_variables.c, buffers.c and stated_layouts.c
 
-Accessor flat_load, flat_store, typed_load, typed_store, buffer_load, buffer_store, buffer_atomic;
+Accessor flat_load, flat_store, typed_load, typed_store, buffer_load, buffer_store, buffer_atomic,
+    stated_layout_load;
 
 // What a flat variable becomes, and what it holds at first.
 IrType flat_type(Lowering *lowering, const Object *object);

@@ -18,28 +18,6 @@ IrValue emit_gep(Translator *translator, const IrValue *operands, uint32_t count
                             : ir_emit(&translator->builder, shape, operands, count);
 }
 
-// Takes the part of `*offset` that counts whole elements out of it, as their index.
-static IrValue take_index(Translator *translator, Offset *offset, uint32_t stride) {
-  int32_t within = (int32_t)((offset->constant % (int64_t)stride + stride) % stride);
-  Offset whole = {offset->index, offset->scale, offset->constant - within};
-  *offset = (Offset){0, 0, within};
-  if (whole.index && whole.scale % stride) {
-    uint32_t common = common_divisor(whole.scale, stride);
-    IrValue steps = emit_binary_with(translator, IR_MUL, whole.index, whole.scale / common);
-    *offset = (Offset){emit_binary_with(translator, IR_UREM, steps, stride / common), common, within};
-  }
-  return offset_in_units(translator, whole, stride);
-}
-
-static uint32_t take_member(Translator *translator, Offset *offset, IrType type) {
-  IrLayout *layout = &translator->lowering->layout;
-  uint32_t member = (uint32_t)ir_type(translator->module, type)->count - 1;
-  while (member && (int64_t)ir_offset_of(layout, type, member) > offset->constant)
-    member--;
-  *offset = offset_plus(*offset, 0 - (uint32_t)ir_offset_of(layout, type, member));
-  return member;
-}
-
 static bool starts_with_type(const IrModule *module, IrType type, IrType wanted) {
   for (unsigned depth = 0; type && type != wanted && depth < LIMIT_NESTING; depth++)
     type = ir_member_type(module, type, 0);
@@ -67,12 +45,12 @@ static IrValue descend(Translator *translator, IrValue pointer, Offset offset, I
     const IrTypeInfo *info = ir_type(module, type);
     if (info->kind == IR_TYPE_STRUCT && !info->count)
       break;
-    uint32_t member = info->kind == IR_TYPE_STRUCT ? take_member(translator, &offset, type) : 0;
+    uint32_t member = info->kind == IR_TYPE_STRUCT ? offset_take_member(translator, &offset, type) : 0;
     type = ir_member_type(module, type, member);
     uint64_t stride = ir_layout_of(&translator->lowering->layout, type).size;
     operands[count++] = info->kind == IR_TYPE_STRUCT || !stride || stride > INT32_MAX
                             ? ir_i32(module, member)
-                            : take_index(translator, &offset, (uint32_t)stride);
+                            : offset_take_index(translator, &offset, (uint32_t)stride);
   }
   if (offset.index || offset.constant)
     return 0;

@@ -15,6 +15,9 @@ static inline bool lower_is_reference(const IrModule *module, IrType type) {
 
 bool lower_is_padding(const IrModule *module, IrType type);
 
+// Whether it is a well-formed dx.Layout, as LLVM 21 has for the structs of a cbuffer.
+bool lower_is_stated_layout(const IrModule *module, IrType type);
+
 // Whether a struct stays one value, as the dx.types.* ones do.
 bool lower_is_indivisible(const Lowering *lowering, IrType type);
 
