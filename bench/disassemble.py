@@ -11,7 +11,7 @@ LARGE_INSTRUCTIONS = 40000
 
 
 def in_memory(job: str, title: str, containers: list[Path]) -> list[str]:
-    library = DXC / "lib/libdxcompiler.so" if DXC else ""
+    library = str(DXC / "lib/libdxcompiler.so") if DXC else ""
     command: Command = [BUILD / "bench/bench_disassemble", job, library, *containers]
     times = [float(word) for word in output_of(command).split()]
     size = sum(container.stat().st_size for container in containers)

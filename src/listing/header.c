@@ -4,7 +4,8 @@
 #include "model/dependencies.h"
 #include "package/package.h"
 
-enum { USUAL_SIZE = 8192 };
+// Room for this much spares a small shader's comments from being moved when its code follows.
+enum { SMALL_PROGRAM = 8192, TEXT_PER_BYTE = 10, COMMENTS_SIZE = 8192 };
 
 static void list_elements(const ModelSignature *signature, const char *title, Buffer *out) {
   static const char *const modes[] = {"",         "nointerpolation",     "linear",
@@ -237,7 +238,7 @@ static void list_subobjects(Model *model, const Part *runtime_data, Buffer *out)
 
 bool listing_header(const OpenShader *shader, IrModule *module, Buffer *out) {
   Context *context = module->context;
-  buffer_reserve(out, USUAL_SIZE);
+  buffer_reserve(out, MINIMUM(shader->program.bitcode.size, SMALL_PROGRAM) * TEXT_PER_BYTE + COMMENTS_SIZE);
   listing_parts(context, shader, out);
   Model model, reflected;
   if (!ir_named_metadata(module, STRING("dx.version")) || !model_read(&model, module))

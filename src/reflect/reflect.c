@@ -10,6 +10,8 @@ _Static_assert((int)DXK_BINDING_SRV == CLASS_SRV && (int)DXK_BINDING_UAV == CLAS
                    (int)DXK_BINDING_CBUFFER == CLASS_CBUFFER && (int)DXK_BINDING_SAMPLER == CLASS_SAMPLER,
                "the public classes are DXIL's");
 
+enum { FIRST_VALIDATOR_WITH_USAGE = 5 };
+
 void *reflect_keep(Reflector *reflector, size_t count, size_t size) {
   reflector->size += (uint64_t)count * size;
   if (!WITHIN_LIMIT(reflector->context, REFLECTION_SIZE, reflector->size) || !context_ok(reflector->context))
@@ -125,9 +127,13 @@ static void describe_subobjects(Reflector *reflector) {
   reflector->result->subobject_count = model->subobjects.count;
 }
 
-// `program` is NULL unless its code was read.
+static bool has_counters(const IrModule *module) {
+  return ir_named_metadata(module, STRING("dx.counters")) != NULL;
+}
+
+// Counts the code of `program`, if there is one, where the compiler did not.
 static void describe_statistics(Reflector *reflector, const IrModule *program) {
-  bool recorded = ir_named_metadata(reflector->model.module, STRING("dx.counters")) != NULL;
+  bool recorded = has_counters(reflector->model.module);
   if (!recorded && !program) {
     reflector->result->missing |= DXK_MISSING_STATISTICS;
     return;
@@ -198,33 +204,41 @@ static dxk_version_number stated_validator(const IrModule *module) {
   return (dxk_version_number){(uint32_t)numbers[0], (uint32_t)numbers[1]};
 }
 
-// Reads the module that describes the shader: STAT, if that will do, and otherwise the program. The program's
-// code is read only where it is needed, and `*program` is then that module.
+// For a shader without a reflection module.
+static bool read_program_model(Reflector *reflector, const OpenShader *shader, bool with_code) {
+  IrModule *module = read_module(reflector->context, shader->program.bitcode, shader->part, with_code);
+  if (!module || !model_read(&reflector->model, module))
+    return false;
+  if (model_validator_from(&reflector->model, FIRST_VALIDATOR_WITH_USAGE))
+    return true;
+  if (!with_code)
+    return read_program_model(reflector, shader, true);
+  reflector->usage_from_code = true;
+  reflect_find_reads(reflector);
+  model_derive_usage(&reflector->model);
+  return context_ok(reflector->context);
+}
+
+// Reads the module that describes the shader: STAT if that will do, and otherwise the program. If `thorough`,
+// stores the program, with its code unless the instructions are counted already.
 static bool read_model(Reflector *reflector, const OpenShader *shader, bool thorough, IrModule **program) {
   Context *context = reflector->context;
   const Container *container = &shader->container;
-  // A library's functions are described by RDAT, which can only be made up from the code.
+  // A library's functions are described by RDAT, which can only be derived from the code.
   bool underived = !container->bytes.size ||
                    (shader->program.kind == STAGE_LIBRARY && !container_find(container, PART_RDAT));
-  bool separate = shader->reflection.size && !underived;
-  // The shader hash came with the validator whose metadata says what is used.
-  bool with_code = thorough || underived || (!separate && !container_find(container, PART_HASH));
-  *program = with_code ? read_module(context, shader->program.bitcode, shader->part, true) : NULL;
-  IrModule *module = separate    ? read_module(context, shader->reflection, "STAT", false)
-                     : with_code ? *program
-                                 : read_module(context, shader->program.bitcode, shader->part, false);
-  if (!module || !context_ok(context) || !model_read(&reflector->model, module))
-    return false;
-  reflector->usage_from_code = !separate && !model_validator_from(&reflector->model, 5);
-  if (!reflector->usage_from_code)
-    return true;
-  if (!*program) {
-    *program = read_module(context, shader->program.bitcode, shader->part, true);
-    if (!*program || !model_read(&reflector->model, *program))
-      return false;
+  if (underived || !shader->reflection.size) {
+    // The hash came with the validator whose metadata says what is used, so without one the code is needed.
+    bool read =
+        read_program_model(reflector, shader, thorough || underived || !container_find(container, PART_HASH));
+    *program = read && thorough ? reflector->model.module : NULL;
+    return read;
   }
-  reflect_find_reads(reflector);
-  model_derive_usage(&reflector->model);
+  IrModule *module = read_module(context, shader->reflection, "STAT", false);
+  if (!module || !model_read(&reflector->model, module))
+    return false;
+  *program =
+      thorough ? read_module(context, shader->program.bitcode, shader->part, !has_counters(module)) : NULL;
   return context_ok(context);
 }
 
@@ -264,8 +278,8 @@ const dxk_reflection *reflect_shader(Context *context, Bytes input, const dxk_re
   } else if (read_model(&reflector, &shader, options->thorough, &program)) {
     describe_module(&reflector);
     describe_bindings(&reflector);
-    describe_statistics(&reflector, options->thorough ? program : NULL);
-    if (options->thorough && program)
+    describe_statistics(&reflector, program);
+    if (program)
       result->validator_version = stated_validator(program);
     bool library = model_is_library(&reflector.model);
     reflect_functions(&reflector, library ? runtime_data(&reflector, &shader.container) : (Bytes){NULL, 0});

@@ -132,7 +132,7 @@ static void print_switch(Printer *printer, const IrInstruction *instruction, con
 static void print_arguments(Printer *printer, const IrInstruction *call, const IrValue *operands) {
   const IrModule *module = printer->module;
   const IrAttributeListInfo *attributes = &module->attribute_lists.items[call->detail];
-  uint32_t count = call->operand_count - 1U;
+  uint32_t count = MAXIMUM(call->operand_count, 1U) - 1U;
   if (LIKELY(count && attributes->count <= IR_SLOT_FIRST_PARAMETER)) {
     PRINT_TYPED(printer, "", operands[0]);
     print_further_operands(printer, operands, count);
@@ -151,7 +151,7 @@ static void print_arguments(Printer *printer, const IrInstruction *call, const I
 
 static void print_call(Printer *printer, const IrInstruction *call, const IrValue *operands) {
   const IrModule *module = printer->module;
-  IrValue callee = operands[call->operand_count - 1];
+  IrValue callee = call->operand_count ? operands[call->operand_count - 1] : 0;
   const IrFunction *function = ir_as_function(module, callee);
   IrType signature =
       function ? function->symbol.type : ir_type(module, ir_type_of(module, printer->body, callee))->element;
@@ -225,8 +225,8 @@ static void print_memory_access(Printer *printer, const IrInstruction *instructi
 }
 
 static void print_operands(Printer *printer, const IrInstruction *instruction) {
-  const IrValue *operands =
-      instruction->operand_count ? ir_operands(printer->body, instruction) : (IrValue[]){0, 0};
+  static const IrValue none[2] = {0};
+  const IrValue *operands = instruction->operand_count ? ir_operands(printer->body, instruction) : none;
   switch (instruction->opcode) {
   case IR_CALL: print_call(printer, instruction, operands); return;
   case IR_PHI: print_phi(printer, instruction, operands); return;

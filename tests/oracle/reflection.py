@@ -47,7 +47,8 @@ class Node:
                 yield from child.all(start)
 
     def __getitem__(self, key: str) -> str:
-        return next((line.text[len(key) + 2:] for line in self.children if line.text.startswith(key + ":")), "")
+        lines = (child.text for child in self.children if child.text.startswith(key + ":"))
+        return next(lines, "")[len(key) + 2:]
 
     def number(self, key: str) -> int:
         return int(self[key] or "0", 0) & 0xFFFFFFFF
@@ -138,7 +139,8 @@ def our_binding(binding: Json) -> tuple[Any, ...]:
     component = binding.get("component", "")
     returned = next((name for start, name in RETURN_TYPES if re.match(start, component)), "MIXED")
     register = 0xFFFFFFFF if binding["register"] is None else binding["register"]
-    return (binding["name"], kind + "_WITH_COUNTER" * binding.get("has_counter", False), binding["id"], register,
+    kind += "_WITH_COUNTER" * binding.get("has_counter", False)
+    return (binding["name"], kind, binding["id"], register,
             binding["space"], binding["count"] or 0, binding.get("comparison", False),
             bool(component) and (binding["kind"].upper().removeprefix("TYPED"), returned,
                                  binding["component_count"], binding.get("sample_count", 0) % 0xFFFFFFFF))
@@ -146,8 +148,8 @@ def our_binding(binding: Json) -> tuple[Any, ...]:
 
 def their_parameter(node: Node, with_usage: bool) -> tuple[Any, ...]:
     masks = [int(re.findall(r"\d+", node[key])[0]) for key in ("Mask", "ReadWriteMask")]
-    return (node.name.upper(), node.number("Register"), masks[0], with_usage and masks[1], node.number("Stream"),
-            node["SystemValueType"].endswith("UNDEFINED"), node["ComponentType"].split("_")[-1][0])
+    return (node.name.upper(), node.number("Register"), masks[0], with_usage and masks[1],
+            node.number("Stream"), node["SystemValueType"].endswith("UNDEFINED"), node["ComponentType"].split("_")[-1][0])
 
 
 def our_parameters(function: Json, with_usage: bool) -> Facts:
@@ -165,7 +167,7 @@ def pairs(dump: Node, shader: Json) -> Iterator[tuple[Any, Any]]:
     """Each of DXC's facts, with ours."""
     library = shader["stage"] == "library"
     views = list(dump.all("ID3D12FunctionReflection" if library else "ID3D12ShaderReflection:"))
-    functions = sorted(shader["functions"], key=lambda function: function["name"])
+    functions = sorted(shader["functions"], key=lambda function: str(function["name"]))
     yield len(views), len(functions)
     for view, function in zip(views, functions):
         about = view.children[0]
@@ -181,7 +183,7 @@ def pairs(dump: Node, shader: Json) -> Iterator[tuple[Any, Any]]:
             buffers.sort(key=lambda binding: ["CBuffer", "UAV", "SRV"].index(binding["class"]))
             yield about["Creator"].replace("<nullptr>", ""), shader["producer"]
             with_usage = shader["validator_version"] not in ("1.0", "1.1", "1.2", "1.3", "1.4")
-            parameters = [their_parameter(node, with_usage) for node in view.all("D3D12_SIGNATURE_PARAMETER_DESC")]
+            parameters = [their_parameter(node, with_usage) for node in view.all("D3D12_SIGNATURE_PARAM")]
             yield from itertools.zip_longest(parameters, our_parameters(function, with_usage))
         for key, name in STATISTICS.items():
             if about.number("InstructionCount") and about[key]:
@@ -204,7 +206,8 @@ def main(program: str, dxc: str, *containers: str) -> int:
         if wrong:
             different += 1
             print(container, *wrong[:2], sep="\n  ")
-    print(f"{len(containers) - different - refused} agree, {different} differ, DXC refused {refused}; {facts} facts")
+    agreed = len(containers) - different - refused
+    print(f"{agreed} agree, {different} differ, DXC refused {refused}; {facts} facts")
     return 1 if different else 0
 
 
