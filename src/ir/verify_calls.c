@@ -276,8 +276,8 @@ bool verify_call(Verifier *verifier, IrValue call) {
     return verify_fault(verifier, "expected a function to call");
   uint32_t count = instruction->operand_count - 1U;
   const IrFunction *callee = ir_as_function(module, arguments[count]);
-  const IrTypeInfo *pointer = callee ? NULL : ir_type(module, verify_type_of(verifier, arguments[count]));
-  if (pointer && pointer->kind == IR_TYPE_POINTER && !pointer->element)
+  const IrTypeInfo *pointer = ir_type(module, verify_type_of(verifier, arguments[count]));
+  if (!callee && pointer->kind == IR_TYPE_POINTER && !pointer->element)
     return true;
   IrType type = callee ? callee->symbol.type : pointer->kind == IR_TYPE_POINTER ? pointer->element : 0;
   const IrTypeInfo *info = ir_type(module, type);

@@ -357,12 +357,16 @@ static bool verify_constant_alone(Verifier *verifier, const IrConstant *constant
       return verify_fault(verifier, "expected a constant expression, found opcode %u", shape.opcode);
     return verify_operation(verifier, &shape, constant->operands);
   }
-  if (!ir_is_composite(module, constant->type) ||
-      constant->operand_count != ir_type(module, constant->type)->count)
+  // A modern integer of over 64 bits may be a list of words.
+  const IrTypeInfo *type = ir_type(module, constant->type);
+  bool wide = verifier->modern && type->kind == IR_TYPE_INTEGER && type->count > 64;
+  if ((!wide && !ir_is_composite(module, constant->type)) ||
+      constant->operand_count != (wide ? (type->count + 31) / 32 : type->count))
     return verify_fault(verifier, "a constant of type %s cannot have %u elements",
                         ir_type_text(module, constant->type), (unsigned)constant->operand_count);
   for (uint32_t index = 0; index < constant->operand_count; index++)
-    if (!verify_type(verifier, "a constant element", ir_member_type(module, constant->type, index),
+    if (!verify_type(verifier, "a constant element",
+                     wide ? IR_I32 : ir_member_type(module, constant->type, index),
                      ir_constant(module, constant->operands[index])->type))
       return false;
   return true;

@@ -102,7 +102,8 @@ bool opt_find_users(const IrModule *module, OptUsers *users, Arena *arena) {
                       ARENA_NEW(arena, bool, module->functions.count)};
   Search search = {module, users, ARENA_NEW(arena, uint32_t, module->constants.count),
                    ARENA_NEW(arena, bool, module->metadata.count)};
-  if (!context_ok(context))
+  if (!users->of_globals || !users->of_functions || !users->escapes || !search.of_constants ||
+      !search.seen_nodes)
     return false;
   for (uint32_t index = 0; index < module->globals.count; index++)
     use_if_root(&search, &module->globals.items[index]->symbol,

@@ -236,7 +236,7 @@ IrValue opt_fold(IrBuilder *builder, IrInstruction shape, const IrValue *operand
   case IR_FNEG:
     return is_number(module, first)
                ? ir_float_bits(module, shape.type,
-                               first->bits ^ UINT64_C(1) << (ir_bit_width(module, shape.type) - 1))
+                               first->bits ^ (low_bits(UINT64_MAX, ir_bit_width(module, shape.type)) / 2 + 1))
                : 0;
   case IR_FREEZE: return is_number(module, first) ? operands[0] : 0;
   case IR_ICMP:

@@ -53,12 +53,12 @@ typedef struct Slots {
 // Every block must be reachable. False if memory ran out.
 bool opt_slots_begin(Slots *slots, Arena *arena, const IrFlow *flow, uint32_t count);
 
-void opt_note_slot(Slots *slots, uint32_t slot, uint32_t block, bool writes);
+void opt_note_slot(Slots *slots, uint32_t number, uint32_t block, bool writes);
 bool opt_place_phis(Slots *slots);
 
 // While copying: at the start of the rewriter's block, for each write, and before its terminator.
 void opt_enter_block(Slots *slots, IrRewriter *rewriter);
-void opt_write_slot(Slots *slots, uint32_t slot, uint32_t block, IrValue value);
+void opt_write_slot(Slots *slots, uint32_t number, uint32_t block, IrValue value);
 void opt_leave_block(Slots *slots, IrRewriter *rewriter);
 
 // Gives the phis their entries.

@@ -324,10 +324,21 @@ static NEVER_INLINE void read_number(Lexer *lexer, const char *start) {
   }
 }
 
+// A lone CR ends a line too. Searching piece by piece keeps a file without any LF linear.
+static const char *find_line_end(const char *at, const char *end) {
+  for (size_t size; at < end; at += size) {
+    size = MINIMUM((size_t)(end - at), 256);
+    const char *feed = memchr(at, '\n', size), *back = memchr(at, '\r', feed ? (size_t)(feed - at) : size);
+    if (feed || back)
+      return back ? back : feed;
+  }
+  return NULL;
+}
+
 static NEVER_INLINE void read_after_comments(Lexer *lexer, const char *at) {
   const char *taken_end = lexer->taken_end, *end = lexer->end;
   while (at < end && (*at == ';' || *at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')) {
-    const char *last = *at == ';' ? memchr(at, '\n', (size_t)(end - at)) : at;
+    const char *last = *at == ';' ? find_line_end(at, end) : at;
     at = last ? last + 1 : end;
   }
   lexer->at = at;

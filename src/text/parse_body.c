@@ -63,7 +63,7 @@ static void read_label_comment(Parser *parser) {
   String marker = STRING("; <label>:");
   const char *end = here(parser), *at = parser->lexer.taken_end;
   for (; (at = memchr(at, ';', (size_t)(end - at))); at++) {
-    if (at[-1] != '\n' || !string_starts_with((String){at, (size_t)(end - at)}, marker))
+    if ((at[-1] != '\n' && at[-1] != '\r') || !string_starts_with((String){at, (size_t)(end - at)}, marker))
       continue;
     uint64_t number = 0;
     for (const char *digit = at + marker.size; digit < end && *digit >= '0' && *digit <= '9'; digit++)

@@ -8,6 +8,30 @@ static IrValue wrong_type(Parser *parser, const char *at, IrType type) {
                     ir_type_text(parser->module, type), SHOW(found));
 }
 
+// An integer that is not the sign extension of 64 bits is an aggregate of i32 words, the lowest first.
+static IrValue parse_wide_integer(Parser *parser, IrType type, uint64_t width) {
+  enum { MOST_WORDS = 128 };
+  const Token *token = next_token(parser);
+  uint32_t words[MOST_WORDS] = {0}, count = (uint32_t)((width + 31) / 32),
+           top_bits = (uint32_t)((width - 1) % 32 + 1);
+  if (!parser->modern || count > MOST_WORDS)
+    return lexer_fail(&parser->lexer, DXK_UNSUPPORTED, token->start, "the constant needs more than 64 bits");
+  for (const char *digit = token->start + (*token->start < '0'); digit < parser->lexer.at; digit++) {
+    uint64_t carry = (unsigned)(*digit - '0');
+    for (uint32_t index = 0; index < count; index++, carry >>= 32)
+      words[index] = (uint32_t)(carry += words[index] * UINT64_C(10));
+    if (carry || bit_length(words[count - 1]) > top_bits)
+      return wrong_type(parser, token->start, type);
+  }
+  uint64_t carry = 1;
+  for (uint32_t index = 0; index < count; index++, carry >>= 32) {
+    uint32_t word = token->negative ? (uint32_t)(carry += ~words[index]) : words[index];
+    words[index] = ir_i32(parser->module, (uint32_t)low_bits(word, index + 1 < count ? 32 : top_bits));
+  }
+  take(parser);
+  return ir_aggregate(parser->module, type, words, count);
+}
+
 static IrValue parse_integer(Parser *parser, IrType type) {
   const Token *token = next_token(parser);
   const IrTypeInfo *info = ir_type(parser->module, type);
@@ -17,7 +41,7 @@ static IrValue parse_integer(Parser *parser, IrType type) {
   unsigned needed = token->negative && bits ? bit_length(token->number - 1) + 1 : bit_length(token->number);
   bool huge = token->kind == TOKEN_HUGE_INTEGER;
   if (info->count > 64 && (huge || needed + !token->negative > 64))
-    return lexer_fail(&parser->lexer, DXK_UNSUPPORTED, token->start, "the constant needs more than 64 bits");
+    return parse_wide_integer(parser, type, info->count);
   if (huge || needed > info->count)
     return wrong_type(parser, token->start, type);
   take(parser);

@@ -31,7 +31,8 @@ pick = random.choice
 
 def real(depth):
     if depth <= 0:
-        return pick(["0.0f", "-0.0f", "1.0f", "0.1f", "-2.5f", f"(float)(int){value(0)}", f"(float){value(0)}"])
+        return pick(["0.0f", "-0.0f", "1.0f", "0.1f", "-2.5f",
+                     f"(float)(int){value(0)}", f"(float){value(0)}"])
     return pick([f"({real(depth - 1)} {pick('+-*')} {real(depth - 1)})", f"(-({real(depth - 1)}))",
                  f"({real(depth - 1)} / {pick(['1.0f', '3.0f'])})", f"(float)((double){real(0)} * 0.3)"])
 
@@ -108,7 +109,8 @@ def statements(depth, labels, plain, in_loop=False):
 def function(number):
     labels, plain = pick([0, 0, 2, 5]), random.random() < 0.2
     print(f"u32 f{number}(u32 x, u32 y) {{")
-    print(f"  static u32 kept = 9; int fuel = 40; u32 z = 5, t = 0, k = {pick(CONSTANTS)}u, j = {pick(CONSTANTS)}u;")
+    print("  static u32 kept = 9; int fuel = 40; u32 z = 5, t = 0;")
+    print(f"  u32 k = {pick(CONSTANTS)}u, j = {pick(CONSTANTS)}u;")
     print("  u32 n[4] = {1, 2, 3, 4}, *at = &z; Pair p = {x, 1.5f}, q = {0}; V v = {x, y, 3, 4};")
     print("  Big b = {1, {2, 3, 4}, {5, 6.0f}, 7, 8}, c = {0};")
     for label in range(max(labels, 3)):

@@ -1,6 +1,7 @@
 // The text parser: what it reads, and what it says about what it cannot.
 #include "text/parse.h"
 
+#include "ir/constants.h"
 #include "support/snapshot.h"
 
 typedef struct Mistake {
@@ -15,12 +16,13 @@ typedef struct Mistake {
 static const Mistake modern_mistakes[] = {
     {"hello", 1, 1, "expected a function, a variable, a type, metadata or a target, found 'hello'"},
     {"\xEF\xBB\xBF@g = globl i32 0", 1, 6, "expected 'global' or 'constant', found 'globl'"},
+    {"; ends here\rhello", 1, 13, "found 'hello'"},
     {"\xFF\xFE;", 1, 1, "found the byte 0xFF"},
     {"target triple = \"dxil", 1, 17, "to close this string"},
     {"@g = global i8 256", 1, 16, "expected a value of type i8, found '256'"},
     {"@g = global i8 -129", 1, 16, "expected a value of type i8, found '-129'"},
     {"@g = global i64 18446744073709551616", 1, 17, "expected a value of type i64"},
-    {"@g = global i128 9223372036854775808", 1, 18, "more than 64 bits", DXK_UNSUPPORTED},
+    {"@g = global i65 36893488147419103232", 1, 17, "expected a value of type i65"},
     {"@g = global float 0.1", 1, 19, "the nearest is 0x3FB99999A0000000"},
     {"@g = global float 1", 1, 19, "expected a value of type float, found '1'"},
     {"@g = global [2 x i8] [i8 1]", 1, 22, "expected 2 elements for [2 x i8], found fewer"},
@@ -62,6 +64,7 @@ static const Mistake modern_mistakes[] = {
 static const Mistake dxil_mistakes[] = {
     {"@g = global ptr null", 1, 13, "'ptr' is a type of modern LLVM"},
     {"@g = global i32 poison", 1, 17, "expected a value of type i32, found 'poison'"},
+    {"@g = global i128 9223372036854775808", 1, 18, "more than 64 bits", DXK_UNSUPPORTED},
     {"@g = global void* null", 1, 17, "there is no pointer to void"},
     {BODY("%b = freeze i32 %a"), 2, 6, "expected an instruction of LLVM 3.7"},
     {BODY("%b = fadd afn float %x, %x"), 2, 11, "expected a flag of LLVM 3.7"},
@@ -117,6 +120,21 @@ static void limits_nesting(void **state) {
   }
 }
 
+static void reads_wide_integers_as_words(void **state) {
+  static const uint32_t expected[][3] = {{1, 0, 2}, {UINT32_MAX, UINT32_MAX, 0xFD}};
+  IrModule *module = text_parse_with(*state,
+                                     STRING("@a = global i72 36893488147419103233\n"
+                                            "@b = global i72 -36893488147419103233"),
+                                     (TextParseOptions){IR_DIALECT_MODERN, .verify = true});
+  assert_context_ok(*state);
+  for (uint32_t index = 0; index < COUNT_OF(expected); index++) {
+    const IrConstant *constant = ir_constant(module, module->globals.items[index]->initializer);
+    assert_int_equal(constant->operand_count, 3);
+    for (uint32_t word = 0; word < 3; word++)
+      assert_int_equal(constant->operands[word], ir_i32(module, expected[index][word]));
+  }
+}
+
 static void can_drop_local_names(void **state) {
   IrModule *module = text_parse_with(*state, STRING(BODY("start:\n%b = add i32 %a, 1")),
                                      (TextParseOptions){IR_DIALECT_MODERN, .drop_local_names = true});
@@ -151,8 +169,9 @@ static void survives_cut_and_missing_text(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {CONTEXT_TEST(reads_both_dialects), CONTEXT_TEST(says_where_and_what),
-                                     CONTEXT_TEST(limits_nesting), CONTEXT_TEST(can_drop_local_names),
-                                     CONTEXT_TEST(survives_cut_and_missing_text)};
+  const struct CMUnitTest tests[] = {
+      CONTEXT_TEST(reads_both_dialects),  CONTEXT_TEST(says_where_and_what),
+      CONTEXT_TEST(limits_nesting),       CONTEXT_TEST(reads_wide_integers_as_words),
+      CONTEXT_TEST(can_drop_local_names), CONTEXT_TEST(survives_cut_and_missing_text)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
