@@ -20,7 +20,7 @@ def large_container(folder: Path) -> Path:
 
 
 def in_memory(title: str, listings: list[Path]) -> list[str]:
-    library = DXC / "lib/libdxcompiler.so" if DXC else ""
+    library = str(DXC / "lib/libdxcompiler.so") if DXC else ""
     times = [float(word) for word in output_of([BUILD / "bench/bench_asm", library, *listings]).split()]
     size = sum(listing.stat().st_size for listing in listings)
     ratios = [f"{times[2] / ours:.1f}" for ours in times[:2]] if DXC else []
@@ -37,7 +37,8 @@ def as_processes(container: Path, listing: Path) -> None:
     print_table(f"asm as a process, for a container of {container.stat().st_size / 1e3:.0f} KB",
                 ["Command", "Time", "Memory", "Times as fast as dxa"],
                 [[name, duration(cost.seconds), f"{cost.megabytes:.0f} MB",
-                  f"{costs[-1].seconds / cost.seconds:.1f}" if DXC else ""] for name, cost in zip(ways, costs)])
+                  f"{costs[-1].seconds / cost.seconds:.1f}" if DXC else ""]
+                 for name, cost in zip(ways, costs)])
 
 
 def main() -> None:

@@ -257,6 +257,16 @@ static void read_signatures(const Tuple *entry_point, ModelEntry *entry) {
   }
 }
 
+// DXC keeps all stages' state in one union, where this pixel shader's flag sets the first byte to 1.
+static bool early_depth_stencil_does_harm(const ModelEntry *entry) {
+  switch (entry->stage) {
+  case STAGE_GEOMETRY: return entry->geometry.input_primitive != 1;
+  case STAGE_DOMAIN: return entry->tessellation.domain != 1;
+  case STAGE_MESH: return (uint8_t)entry->mesh.max_vertices != 1;
+  default: return entry->stage == STAGE_HULL || entry->stage == STAGE_AMPLIFICATION || entry->payload_size;
+  }
+}
+
 // Reads all but the signatures and resources, and returns the entry point's tuple.
 static Tuple read_entry(const Tuple *named, uint32_t index, ModelEntry *entry, ModuleProperties *whole) {
   static const TupleShape shape = {"an entry point", "function, name, signatures, resources, properties", 5,
@@ -275,6 +285,8 @@ static Tuple read_entry(const Tuple *named, uint32_t index, ModelEntry *entry, M
   entry->properties = tuple_at(&node, 4);
   for (uint32_t at = 1; at < list.count; at += 2)
     read_property(&list, at, entry, whole);
+  if (entry->early_depth_stencil && early_depth_stencil_does_harm(entry))
+    reader_pass_over(reader, "the flag ForceEarlyDepthStencil is for pixel shaders");
   return node;
 }
 

@@ -69,6 +69,8 @@ static void wrong_shapes_are_named(void **state) {
 
 static void unknown_tags_and_bad_annotations_are_passed_over(void **state) {
   static const Case cases[] = {
+      {VERSIONS("as", 5) ENTRY("null", "null", "!{i32 0, i64 8}"),
+       "!dx.entryPoints, entry point 0: the flag ForceEarlyDepthStencil is for pixel shaders"},
       {COMPUTE("i32 99, i32 1"),
        "!dx.entryPoints, entry point 0: an entry point has no property with tag 99"},
       {VERSIONS("cs", 7) ENTRY("null", "null", "!{i32 23, !{i32 4, i32 8, i32 0}}"),
