@@ -35,6 +35,9 @@ static size_t skip_blanks(String text, size_t at) {
 static String index_macros(Gatherer *gatherer, uint32_t *string_macros) {
   String source = gatherer->source, first = {0};
   for (size_t at = 0; (at = root_skip_space(source, at)) < source.size;) {
+    // Only a comment that never ends is not skipped.
+    if (string_starts_with(string_skip(source, at), STRING("/*")))
+      break;
     String line = {source.data, line_end(source, at)};
     size_t word = skip_blanks(line, at + 1);
     if (source.data[at] == '#' &&
@@ -112,6 +115,9 @@ bool root_signature_parse_hlsl(Context *context, String source, String macro, ui
   String only = index_macros(&gatherer, &string_macros);
   size_t start = root_skip_space(source, 0);
   bool is_quoted = !macro.size && start < source.size && source.data[start] == '"';
+  if (!macro.size && start == source.size)
+    context_report(context, DXK_WARNING, NULL, (Place){0},
+                   "the text is empty, so the root signature binds nothing");
   if (!macro.size && !is_quoted && !gatherer.macros.entries.count)
     return context_ok(context) && root_signature_parse(context, source, version, signature);
   if (!macro.size && !is_quoted && string_macros != 1)
