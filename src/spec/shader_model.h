@@ -57,7 +57,7 @@ Stage stage_from_name(String name);
 Stage stage_from_prefix(String prefix);
 
 // "compute, mesh or node", for a message; it lives as long as the context.
-const char *stage_list(Context *context, StageMask stages);
+const char *stage_list(Context *context, StageMask mask);
 
 // A shader model, DXIL version or validator version. Versions compare as plain numbers.
 typedef uint64_t Version;

@@ -51,6 +51,21 @@ static void warn_of_indices(Checker *checker, IrValue value, IrType type, const 
   }
 }
 
+// LLVM's reader merges a getelementptr whose first index is 0 with one that it is based on.
+static bool has_undef_operand(const IrModule *module, const IrConstant *expression) {
+  for (;;) {
+    for (uint32_t i = 0; i < expression->operand_count; i++)
+      if (ir_is_undef(module, expression->operands[i]))
+        return true;
+    const IrConstant *base = ir_constant(module, expression->operands[0]);
+    if (expression->opcode != IR_GEP || expression->operand_count < 2 ||
+        !ir_is_null(module, expression->operands[1]) || base->kind != IR_CONSTANT_EXPRESSION ||
+        base->opcode != IR_GEP)
+      return false;
+    expression = base;
+  }
+}
+
 static void check_constant_operand(Checker *checker, IrValue value, const IrInstruction *instruction,
                                    IrValue operand) {
   const IrModule *module = checker->module;
@@ -62,10 +77,9 @@ static void check_constant_operand(Checker *checker, IrValue value, const IrInst
     CODE_ERROR(checker, INSTR_NO_READING_UNINITIALIZED, value, "an operand of %s is undef",
                ir_opcode_name(instruction->opcode));
   if (constant->kind == IR_CONSTANT_EXPRESSION) {
-    for (uint32_t i = 0; i < constant->operand_count; i++)
-      if (ir_is_undef(module, constant->operands[i]))
-        CODE_ERROR(checker, INSTR_NO_READING_UNINITIALIZED, value,
-                   "a constant expression has an undef operand");
+    if (has_undef_operand(module, constant))
+      CODE_ERROR(checker, INSTR_NO_READING_UNINITIALIZED, value,
+                 "a constant expression has an undef operand");
     if (constant->opcode == IR_GEP && checker->warns)
       warn_of_indices(checker, value, constant->detail, constant->operands, constant->operand_count);
   }
