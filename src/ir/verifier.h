@@ -14,7 +14,7 @@ typedef struct Verifier {
   bool modern;
   const IrBody *body;
   Arena arena;
-  bool walks_nodes;
+  bool walks_nodes, has_in_alloca;
 
   // What has been checked already, by id.
   uint8_t *sized_types;

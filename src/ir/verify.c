@@ -225,6 +225,8 @@ bool ir_verify(IrModule *module, IrFault *fault) {
   Context *context = module->context;
   Verifier verifier = {module, context, fault, module->dialect == IR_DIALECT_MODERN, &no_body, {context}};
   verifier.walks_nodes = verify_nodes_can_fail(module);
+  for (uint32_t set = 1; set < module->attribute_sets.count; set++)
+    verifier.has_in_alloca |= (module->attribute_sets.items[set].kinds & IR_ATTRIBUTE_BIT(IN_ALLOCA)) != 0;
   *fault = (IrFault){0};
   size_t lists = module->attribute_lists.count * sizeof(IrType), types = module->types.count,
          constants = module->constants.count, nodes = module->metadata.count;

@@ -41,7 +41,7 @@ static ALWAYS_INLINE bool is_plainly_right(const Walk *walk, const IrInstruction
         verifier->intrinsics[callee->symbol.index] > VERIFY_UNKNOWN_INTRINSIC ||
         (instruction->detail && verifier->fitting_types[instruction->detail] != callee->symbol.type))
       return false;
-    uint32_t wrong = (info->element ^ type) | (instruction->flags & IR_MUST_TAIL);
+    uint32_t wrong = (info->element ^ type) | (instruction->flags & IR_MUST_TAIL) | verifier->has_in_alloca;
     for (uint32_t index = 0; index < count; index++)
       wrong |= plain_type(walk, types, operands[index]) ^ info->members[index];
     return !wrong;

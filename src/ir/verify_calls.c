@@ -208,7 +208,7 @@ static bool is_declared_rightly(Verifier *verifier, const IrFunction *callee, co
     }
   }
   String suffix = string_skip(callee->symbol.name, strlen("llvm.") + strlen(intrinsic->name));
-  fits &= string_equal(suffix, buffer_as_string(&name));
+  fits &= name.data ? string_equal(suffix, buffer_as_string(&name)) : !suffix.size;
   buffer_free(&name);
   return fits;
 }
@@ -268,6 +268,27 @@ static bool verify_must_tail(Verifier *verifier, IrValue call, const IrTypeInfo 
   return true;
 }
 
+static bool verify_in_alloca(Verifier *verifier, const IrInstruction *call, const IrFunction *callee) {
+  const IrBody *body = verifier->body;
+  uint32_t last = call->operand_count - 2U, slot = IR_SLOT_FIRST_PARAMETER + last;
+  if (call->operand_count < 2 ||
+      !((ir_attributes(verifier->module, call->detail, slot)->kinds |
+         ir_attributes(verifier->module, callee ? callee->attributes : 0, slot)->kinds) &
+        BIT(IN_ALLOCA)))
+    return true;
+  const IrInstruction *source = ir_instruction(body, ir_operands(body, call)[last]);
+  for (unsigned steps = 0; steps < LIMIT_NESTING && source->operand_count; steps++) {
+    IrValue base = ir_operands(body, source)[0];
+    if (base >= body->instructions.count ||
+        !(source->opcode == IR_BITCAST || source->opcode == IR_ADDRSPACECAST ||
+          (source->opcode == IR_GEP && source->flags & IR_IN_BOUNDS)))
+      break;
+    source = ir_instruction(body, base);
+  }
+  return source->opcode != IR_ALLOCA || source->flags & IR_IN_ALLOCA ||
+         verify_fault(verifier, "an 'inalloca' argument must come from an 'inalloca' alloca");
+}
+
 bool verify_call(Verifier *verifier, IrValue call) {
   const IrModule *module = verifier->module;
   const IrInstruction *instruction = ir_instruction(verifier->body, call);
@@ -296,5 +317,6 @@ bool verify_call(Verifier *verifier, IrValue call) {
          (!instruction->detail || verify_attributes(verifier, instruction->detail, type, arguments, count)) &&
          (intrinsic < FIRST_INTRINSIC ||
           verify_intrinsic_call(verifier, call, callee, intrinsic - FIRST_INTRINSIC)) &&
+         verify_in_alloca(verifier, instruction, callee) &&
          (!(instruction->flags & IR_MUST_TAIL) || verify_must_tail(verifier, call, info));
 }

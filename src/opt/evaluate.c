@@ -24,7 +24,7 @@ IrValue opt_evaluate_binary(IrModule *module, unsigned opcode, const IrConstant 
   if (ir_is_float_binary(opcode))
     return evaluate_float(module, opcode, type, ir_float_value(module, left), ir_float_value(module, right));
   uint64_t a = left->bits, b = right->bits, width = ir_bit_width(module, type), result;
-  int64_t signed_a = sign_extend(a, width), signed_b = sign_extend(b, width);
+  int64_t signed_a = ir_signed_value(module, left), signed_b = ir_signed_value(module, right);
   if ((opcode >= IR_UDIV && opcode <= IR_SREM && !b) || (opcode >= IR_SHL && opcode <= IR_ASHR && b >= width))
     return 0;
   switch (opcode) {
@@ -62,7 +62,7 @@ IrValue opt_evaluate_cast(IrModule *module, unsigned opcode, const IrConstant *v
   uint32_t width = ir_bit_width(module, type), from = ir_bit_width(module, value->type);
   if (!width || width > 64)
     return 0;
-  int64_t extended = sign_extend(value->bits, from);
+  int64_t extended = ir_signed_value(module, value);
   switch (opcode) {
   case IR_TRUNC:
   case IR_ZEXT: return ir_integer(module, type, value->bits);
