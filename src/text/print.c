@@ -167,11 +167,11 @@ static void print_parameters(Printer *printer, const IrFunction *function) {
   print_word(printer, !type->variadic ? ")" : type->count ? ", ...)" : "...)");
 }
 
-// The subprogram that modern text attaches to a function: that of its first location, if no other has it.
+// The subprogram that modern text attaches to a function: that of its last location, if no other has it.
 static IrMetadata claim_subprogram(Printer *printer, const IrBody *body) {
   IrMetadata location = 0;
-  for (uint32_t i = 0; printer->unit && !location && i < body->locations.count; i++)
-    location = body->locations.items[i];
+  for (uint32_t i = body->locations.count; printer->unit && !location && i; i--)
+    location = body->locations.items[i - 1];
   IrMetadata subprogram = print_owner(printer, location);
   if (!subprogram || number_map_get(&printer->owners, subprogram))
     return 0;

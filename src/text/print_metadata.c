@@ -153,9 +153,14 @@ void print_metadata_operand(Printer *printer, IrMetadata node) {
 
 static void print_operand_list(Printer *printer, const IrMetadataNode *entry, uint32_t first) {
   PRINT(printer, "{");
+  bool later = false;
   for (uint32_t i = first; i < entry->count; i++) {
-    if (i != first)
+    // Modern LLVM would hold a loop's locations to the rule for its function's, which the node cannot know.
+    if (printer->modern && ir_debug_kind(printer->module, entry->operands[i]) == IR_DI_LOCATION)
+      continue;
+    if (later)
       PRINT(printer, ", ");
+    later = true;
     print_metadata_operand(printer, entry->operands[i]);
   }
   PRINT(printer, "}");

@@ -149,7 +149,8 @@ def our_binding(binding: Json) -> tuple[Any, ...]:
 def their_parameter(node: Node, with_usage: bool) -> tuple[Any, ...]:
     masks = [int(re.findall(r"\d+", node[key])[0]) for key in ("Mask", "ReadWriteMask")]
     return (node.name.upper(), node.number("Register"), masks[0], with_usage and masks[1],
-            node.number("Stream"), node["SystemValueType"].endswith("UNDEFINED"), node["ComponentType"].split("_")[-1][0])
+            node.number("Stream"), node["SystemValueType"].endswith("UNDEFINED"),
+            node["ComponentType"].split("_")[-1][0])
 
 
 def our_parameters(function: Json, with_usage: bool) -> Facts:

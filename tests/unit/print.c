@@ -100,6 +100,22 @@ static void test_modern_text_reads_back(void **state) {
   assert_string_equal(print(parse(*state, string_from(text), IR_DIALECT_MODERN), false), text);
 }
 
+// clang's entry point has the locations of two inlined functions, and LLVM wants those of one.
+static void test_modern_locations_lie_in_one_subprogram(void **state) {
+  const char *text =
+      "define void @f() {\n  fence acquire, !dbg !4\n  br label %a, !dbg !5, !llvm.loop !6\n"
+      "a:\n  ret void\n}\n!llvm.dbg.cu = !{!0}\n"
+      "!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1)\n"
+      "!1 = !DIFile(filename: \"a\", directory: \"\")\n"
+      "!2 = !DISubprogram(name: \"first\", file: !1)\n!3 = !DISubprogram(name: \"last\", file: !1)\n"
+      "!4 = !DILocation(line: 1, scope: !2)\n!5 = !DILocation(line: 2, scope: !3)\n"
+      "!6 = distinct !{!6, !4}\n";
+  const char *modern = print(parse(*state, string_from(text), IR_DIALECT_DXIL), true);
+  assert_has(modern, "define void @f() !dbg !2 {\n  fence acquire\n  br label %a, !dbg !3, !llvm.loop !4\n");
+  assert_has(modern, "!2 = distinct !DISubprogram(name: \"last\"");
+  assert_has(modern, "!4 = distinct !{!4}");
+}
+
 static void test_pointees_survive_opaque_pointers(void **state) {
   const char *text = "\n%P = type { float }\n%H = type { i8* }\n%T = type { i32 }\n\n"
                      "@g = external constant %H\n\n"
@@ -166,6 +182,7 @@ int main(void) {
                                      CONTEXT_TEST(test_excerpts_are_numbered_like_the_listing),
                                      CONTEXT_TEST(test_labels_count_past_each_power_of_ten),
                                      CONTEXT_TEST(test_modern_text_reads_back),
+                                     CONTEXT_TEST(test_modern_locations_lie_in_one_subprogram),
                                      CONTEXT_TEST(test_pointees_survive_opaque_pointers),
                                      CONTEXT_TEST(test_debug_table_is_consistent),
                                      CONTEXT_TEST(test_deep_types_are_refused),
