@@ -96,14 +96,15 @@ static void check_overlap(Walk *walk) {
     sorted &= extent[-1].first <= extent->first;
   if (!sorted)
     qsort(extents, walk->extents.count, sizeof *extents, compare_extents);
-  const ModelField *reported = NULL;
+  const Extent *reported = extents;
   for (Extent *extent = extents + 1; extent < end; extent++) {
-    if (extent->first <= furthest->last && extent->last >= furthest->first && extent->field != reported) {
+    if (extent->first <= furthest->last && extent->last >= furthest->first &&
+        (reported == extents || extent->field != reported->field)) {
       finding_in(walk->validator, RULE_SM_CBUFFER_OFFSET_OVERLAP, walk->place,
                  "member \"%.*s\" starts at byte %u, inside \"%.*s\" (bytes %u to %u)",
                  SHOW(extent->field->name), (unsigned)extent->first, SHOW(furthest->field->name),
                  (unsigned)furthest->first, (unsigned)furthest->last);
-      reported = extent->field;
+      reported = extent;
     }
     if (extent->last > furthest->last)
       furthest = extent;

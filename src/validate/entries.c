@@ -214,11 +214,13 @@ void validate_entry(Validator *validator, const ModelEntry *entry) {
   if (!ir_has_body(entry->function) && entry->stage != STAGE_HULL)
     FINDING(META_ENTRY_FUNCTION, "the entry point has no body");
   // Node metadata makes any entry count as a node here.
-  if (entry->stage == STAGE_COMPUTE || model_is_node(entry))
+  uint32_t stage = model_is_node(entry) ? STAGE_NODE : entry->stage;
+  if (stage == STAGE_COMPUTE || stage == STAGE_NODE)
     check_threads(validator, entry, 1024, 64);
-  else if (entry->stage == STAGE_MESH || entry->stage == STAGE_AMPLIFICATION)
+  else if (stage == STAGE_MESH || stage == STAGE_AMPLIFICATION)
     check_threads(validator, entry, 128, 128);
-  switch (entry->stage) {
+  // It hides the properties of every stage but the ray tracing ones.
+  switch (stage_in(entry->stage, STAGES_RAY) ? entry->stage : stage) {
   case STAGE_HULL: check_hull(validator, entry); break;
   case STAGE_GEOMETRY: check_geometry(validator, entry); break;
   case STAGE_MESH: check_mesh(validator, entry); break;

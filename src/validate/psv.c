@@ -66,21 +66,23 @@ typedef struct Usage {
   bool *indices;
 } Usage;
 
-static void use_string(Validator *validator, const Psv *psv, Usage *usage, uint32_t offset,
-                       const char *field) {
+// False if the offset is outside the table.
+static bool use_string(const Psv *psv, Usage *usage, uint32_t offset) {
   if (offset < psv->strings.size)
     usage->strings[offset] = true;
-  else
-    FINDING(CONTENT_INVALID, "%s is at offset %u of a string table of %zu bytes", field, (unsigned)offset,
-            psv->strings.size);
+  return offset < psv->strings.size;
 }
 
-static void use_element(Validator *validator, const Psv *psv, Usage *usage, const PsvElement *element) {
+static void use_element(Validator *validator, const Psv *psv, Usage *usage, unsigned kind, uint32_t index) {
+  const PsvElement *element = &psv->elements[kind][index];
   uint32_t count = words_count(psv->indices);
-  use_string(validator, psv, usage, element->name_offset, "an element's name");
+  if (!use_string(psv, usage, element->name_offset))
+    FINDING(CONTENT_INVALID, "%s[%u].Name is at offset %u of a string table of %zu bytes",
+            PSV_SIGNATURE_NAMES[kind], (unsigned)index, (unsigned)element->name_offset, psv->strings.size);
   if (!count || (uint64_t)element->indices_offset + element->rows > count)
-    FINDING(CONTENT_INVALID, "an element has %u semantic indices from entry %u of a table of %u",
-            (unsigned)element->rows, (unsigned)element->indices_offset, (unsigned)count);
+    FINDING(CONTENT_INVALID, "%s[%u].Indices are %u entries from entry %u of a table of %u",
+            PSV_SIGNATURE_NAMES[kind], (unsigned)index, (unsigned)element->rows,
+            (unsigned)element->indices_offset, (unsigned)count);
   else
     memset(usage->indices + element->indices_offset, true, element->rows);
 }
@@ -108,9 +110,10 @@ static void check_tables(Validator *validator, const Psv *psv) {
     return;
   for (unsigned kind = 0; kind < PSV_SIGNATURES; kind++)
     for (uint32_t index = 0; index < psv->info.element_counts[kind]; index++)
-      use_element(validator, psv, &usage, &psv->elements[kind][index]);
-  if (psv->version >= 3)
-    use_string(validator, psv, &usage, psv->info.entry_name_offset, "the entry point's name");
+      use_element(validator, psv, &usage, kind, index);
+  if (psv->version >= 3 && !use_string(psv, &usage, psv->info.entry_name_offset))
+    FINDING(CONTENT_INVALID, "EntryName is at offset %u of a string table of %zu bytes",
+            (unsigned)psv->info.entry_name_offset, psv->strings.size);
   check_unused(validator, psv, &usage);
 }
 

@@ -32,7 +32,8 @@ static void check_names(Validator *validator, const ModelEntry *entry, const Mod
   Context *context = validator->context;
   VECTOR(NamedRow) rows = {0};
   Table table = {0};
-  if (!signature->count || (signature->count == 1 && signature->items->index_count < 2))
+  if (!signature->count || (signature->count == 1 && signature->items->index_count < 2) ||
+      !VECTOR_RESERVE(context, &rows, signature->count) || !rows.items)
     return;
   for (const ModelElement *element = signature->items; element < signature->items + signature->count;
        element++) {

@@ -158,7 +158,7 @@ static void compare(const Job *job, Bytes original, uint64_t seed) {
   if (job->unchanged)
     buffer_append(&variant, original.data, original.size);
   buffer_append(&copy, variant.data, variant.size);
-  if (change && context_ok(&making)) {
+  if (change && variant.data && copy.data && context_ok(&making)) {
     bool ours = validate_and_sign(&checking, variant.data, variant.size, (ValidateOptions){0});
     job->progress->in_dxc = true;
     bool theirs = dxc_signs(job->validator, &copy, &errors);
@@ -241,6 +241,7 @@ int main(int count, char **arguments) {
              job.paths[progress->next / job.count]);
     progress->in_dxc = false;
   }
+  METHODS(UnknownMethods, job.validator)->release(job.validator);
   for (unsigned outcome = 0; outcome < OUTCOME_COUNT; outcome++)
     printf("%s: %ld\n", names[outcome], job.progress->outcomes[outcome]);
   return job.progress->outcomes[FALSE_ACCEPT] || job.progress->outcomes[FALSE_REJECT] ||

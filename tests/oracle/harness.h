@@ -23,10 +23,10 @@ static inline uint32_t random_below(Random *random, uint64_t limit) {
 const char *make_variant(Context *context, Bytes original, uint64_t seed, Buffer *variant);
 
 // The bitcode in the container's DXIL part; empty if there is none.
-Bytes bitcode_of(Context *context, Bytes container);
+Bytes bitcode_of(Context *context, Bytes bytes);
 
 // Appends the container with other bitcode. `derive` renews the parts that follow from it, where it can be
 // read.
-bool replace_bitcode(Bytes container, Bytes bitcode, bool derive, Buffer *variant);
+bool replace_bitcode(Bytes bytes, Bytes bitcode, bool derive, Buffer *variant);
 
 #endif

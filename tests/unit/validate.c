@@ -25,9 +25,7 @@ static Buffer written(Context *context, const Container *container) {
 }
 
 static Buffer copy_of(Context *context, Bytes bytes) {
-  Buffer copy = {.context = context};
-  buffer_append(&copy, bytes.data, bytes.size);
-  return copy;
+  return (Buffer){context, arena_copy(&context->arena, bytes.data, bytes.size, 1), bytes.size, bytes.size};
 }
 
 // Frees the result. With a rule, some message of that rule must have `text` in its text or place.
@@ -176,7 +174,7 @@ static void takes_the_strings_of_psv0_in_any_order(void **state) {
   expect_verdict(context, &container, DXK_OK, NULL, NULL);
   psv.elements[PSV_INPUT][0].name_offset = 4000;
   set_psv(context, &container, &psv);
-  expect_verdict(context, &container, DXK_INVALID, "CONTAINER.CONTENTINVALID", "an element's name");
+  expect_verdict(context, &container, DXK_INVALID, "CONTAINER.CONTENTINVALID", "SigInputElements[0].Name");
 }
 
 static Program program_of(Context *context, const Container *container, uint32_t part) {
