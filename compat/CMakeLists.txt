@@ -3,6 +3,18 @@ set(destination ${CMAKE_INSTALL_LIBDIR}/dxilkit/compat)
 
 add_library(dxil SHARED library.c com.c result.c validator.c builder.c)
 target_link_libraries(dxil PRIVATE dxilkit)
+# What takes little of a validation's time is compiled again for size, which nearly halves it. The linker then
+# has no need of the archive's copies.
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT DXK_SANITIZE)
+  set(patterns api/edit bitcode/read_modern_debug container/psv_compare container/rdat container/root_check
+    ir/type_text ir/verify_debug ir/verify_metadata model/influence model/read_annotations package/rdat*
+    text/print* validate/code_calls validate/code_symbols validate/entries validate/validate)
+  list(TRANSFORM patterns REPLACE "(.+)" "../src/\\1.c")
+  file(GLOB seldom_run CONFIGURE_DEPENDS ${patterns})
+  target_sources(dxil PRIVATE ${seldom_run})
+  target_include_directories(dxil PRIVATE ../src)
+  set_source_files_properties(${seldom_run} PROPERTIES COMPILE_OPTIONS -Os)
+endif()
 if(WIN32)
   set_target_properties(dxil PROPERTIES PREFIX "")
   target_sources(dxil PRIVATE dxil.def)

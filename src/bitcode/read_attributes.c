@@ -137,6 +137,13 @@ bool bitcode_read_attribute_groups(Reader *reader) {
   return context_ok(context);
 }
 
+// LLVM keeps a second group for one slot. Its verifier then takes the function's first for a parameter's, or
+// meets what only one parameter may have twice. Moved past the last parameter, the group is refused likewise.
+static bool cannot_repeat(const IrModule *module, AttributeGroup group) {
+  uint64_t single = IR_ATTRIBUTE_BIT(STRUCT_RETURN) | IR_ATTRIBUTE_BIT(NEST) | IR_ATTRIBUTE_BIT(RETURNED);
+  return group.slot == IR_SLOT_FUNCTION || module->attribute_sets.items[group.set].kinds & single;
+}
+
 // As in LLVM, a number that names no group adds nothing.
 static bool read_list(Reader *reader) {
   Stream *stream = &reader->stream;
@@ -150,8 +157,8 @@ static bool read_list(Reader *reader) {
     if (group.slot >= MOST_SLOTS)
       return stream_fail(stream, "expected attributes for a parameter below %d, found some for %" PRIu32,
                          MOST_SLOTS - IR_SLOT_FIRST_PARAMETER, group.slot - IR_SLOT_FIRST_PARAMETER);
-    // LLVM keeps a second group for the function, and its verifier takes the first for a parameter's.
-    if (group.slot == IR_SLOT_FUNCTION && group.set && slots->count && slots->items[IR_SLOT_FUNCTION])
+    if (group.set && group.slot < slots->count && slots->items[group.slot] &&
+        cannot_repeat(reader->module, group))
       group.slot = MOST_SLOTS - 1;
     if (group.slot >= slots->count && !VECTOR_RESIZE(reader->context, slots, group.slot + 1))
       return false;

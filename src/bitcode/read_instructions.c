@@ -17,11 +17,11 @@ typedef struct Decoder {
   IrInstruction *shape; // in the body, just past its count
 } Decoder;
 
-static ALWAYS_INLINE uint64_t take(Decoder *decoder) {
+static inline uint64_t take(Decoder *decoder) {
   return *decoder->at++;
 }
 
-static ALWAYS_INLINE ptrdiff_t left(const Decoder *decoder) {
+static inline ptrdiff_t left(const Decoder *decoder) {
   return decoder->end - decoder->at;
 }
 
@@ -50,13 +50,13 @@ static COLD bool fail_mismatch(const Decoder *decoder, const char *what, IrType 
 }
 
 // Whether `least` to `most` operands are left; fails if not.
-static ALWAYS_INLINE bool expect_left(const Decoder *decoder, uint32_t least, uint32_t most) {
+static bool expect_left(const Decoder *decoder, uint32_t least, uint32_t most) {
   Stream *stream = &decoder->reader->stream;
   uint32_t taken = (uint32_t)(decoder->at - stream->operands);
   return stream_expect(stream, taken + least, taken + most);
 }
 
-static ALWAYS_INLINE IrType take_type(Decoder *decoder) {
+static IrType take_type(Decoder *decoder) {
   uint64_t number = take(decoder);
   if (UNLIKELY(left(decoder) < 0))
     return !fail_if_short(decoder);
@@ -109,7 +109,7 @@ static void use_unusual_value(Decoder *decoder, uint32_t slot, uint32_t number, 
     bitcode_fail_mismatch(reader, "an operand", type, reader->values.items[number].type);
 }
 
-static ALWAYS_INLINE void use_value(Decoder *decoder, uint32_t slot, uint32_t number, IrType type) {
+static void use_value(Decoder *decoder, uint32_t slot, uint32_t number, IrType type) {
   const Reader *reader = decoder->reader;
   if (LIKELY(number < reader->values.count && reader->values.items[number].type == type))
     decoder->operands[slot] = reader->values.items[number].value;
@@ -117,17 +117,17 @@ static ALWAYS_INLINE void use_value(Decoder *decoder, uint32_t slot, uint32_t nu
     use_unusual_value(decoder, slot, number, type);
 }
 
-static ALWAYS_INLINE uint32_t value_number(const Reader *reader, uint64_t operand) {
+static inline uint32_t value_number(const Reader *reader, uint64_t operand) {
   return LIKELY(reader->relative) ? reader->values.count - (uint32_t)operand : (uint32_t)operand;
 }
 
 // A value whose type is known.
-static ALWAYS_INLINE void take_value(Decoder *decoder, uint32_t slot, IrType type) {
+static void take_value(Decoder *decoder, uint32_t slot, IrType type) {
   use_value(decoder, slot, value_number(decoder->reader, take(decoder)), type);
 }
 
 // A value whose type follows it if it is not defined yet. Gives the type.
-static ALWAYS_INLINE IrType take_typed(Decoder *decoder, uint32_t slot) {
+static IrType take_typed(Decoder *decoder, uint32_t slot) {
   const Reader *reader = decoder->reader;
   uint32_t number = value_number(reader, take(decoder));
   if (LIKELY(number < reader->values.count)) {
@@ -139,14 +139,14 @@ static ALWAYS_INLINE IrType take_typed(Decoder *decoder, uint32_t slot) {
   return type;
 }
 
-static ALWAYS_INLINE void take_block(Decoder *decoder, uint32_t slot) {
+static void take_block(Decoder *decoder, uint32_t slot) {
   uint32_t number = (uint32_t)take(decoder), count = decoder->reader->body->blocks.count;
   if (UNLIKELY(number >= count))
     fail(decoder, "expected one of %" PRIu32 " basic blocks, found number %" PRIu32, count, number);
   decoder->operands[slot] = ir_tagged(IR_TAG_BLOCK, number);
 }
 
-static ALWAYS_INLINE bool made(Decoder *decoder, IrOpcode opcode, IrType type, uint32_t count) {
+static inline bool made(Decoder *decoder, IrOpcode opcode, IrType type, uint32_t count) {
   decoder->shape->opcode = (uint8_t)opcode;
   decoder->shape->type = type;
   decoder->count = count;
@@ -158,7 +158,7 @@ static bool is_float(const IrModule *module, IrType type) {
 }
 
 // Modern records of more kinds end in optional flags, which are math flags if the result is floating point.
-static ALWAYS_INLINE void take_modern_flags(Decoder *decoder, IrType type) {
+static void take_modern_flags(Decoder *decoder, IrType type) {
   if (!decoder->reader->modern || left(decoder) <= 0)
     return;
   uint64_t flags = take(decoder);
@@ -166,7 +166,7 @@ static ALWAYS_INLINE void take_modern_flags(Decoder *decoder, IrType type) {
     decoder->shape->flags = bitcode_math_flags(decoder->reader, flags);
 }
 
-static ALWAYS_INLINE bool read_binary(Decoder *decoder) {
+static bool read_binary(Decoder *decoder) {
   IrType type = take_typed(decoder, 0);
   take_value(decoder, 1, type);
   uint64_t code = take(decoder);
@@ -268,7 +268,7 @@ static bool read_vector_operation(Decoder *decoder, IrOpcode opcode) {
 }
 
 // Takes the rest of the record as indices into `type`, and gives the type that they reach, or 0.
-static ALWAYS_INLINE IrType take_indices(Decoder *decoder, IrType type, uint32_t slot) {
+static IrType take_indices(Decoder *decoder, IrType type, uint32_t slot) {
   do {
     const IrTypeInfo *info = ir_type(decoder->module, type);
     uint64_t index = take(decoder);
@@ -284,7 +284,7 @@ static ALWAYS_INLINE IrType take_indices(Decoder *decoder, IrType type, uint32_t
   return type;
 }
 
-static ALWAYS_INLINE bool read_extract_value(Decoder *decoder) {
+static bool read_extract_value(Decoder *decoder) {
   IrType type = take_indices(decoder, take_typed(decoder, 0), 1);
   return made(decoder, IR_EXTRACTVALUE, type, decoder->count);
 }
@@ -457,7 +457,7 @@ static bool read_fence(Decoder *decoder) {
 }
 
 // The record has the callee before the arguments. It goes into slot 0, and is moved once they are counted.
-static ALWAYS_INLINE const IrTypeInfo *take_callee(Decoder *decoder, bool states_type) {
+static const IrTypeInfo *take_callee(Decoder *decoder, bool states_type) {
   IrModule *module = decoder->module;
   IrType stated = states_type ? take_type(decoder) : 0, callee = take_typed(decoder, 0);
   const IrTypeInfo *pointer = ir_type(module, callee);
@@ -475,7 +475,7 @@ static ALWAYS_INLINE const IrTypeInfo *take_callee(Decoder *decoder, bool states
   return ir_type(module, type);
 }
 
-static ALWAYS_INLINE bool read_call(Decoder *decoder) {
+static bool read_call(Decoder *decoder) {
   Reader *reader = decoder->reader;
   decoder->shape->opcode = IR_CALL;
   decoder->shape->detail = bitcode_attribute_list(reader, take(decoder));
@@ -537,7 +537,7 @@ static bool read_switch(Decoder *decoder) {
   return made(decoder, IR_SWITCH, IR_VOID, count);
 }
 
-static ALWAYS_INLINE bool decode(Decoder *decoder, uint32_t code) {
+static bool decode(Decoder *decoder, uint32_t code) {
   switch (decoder->reader->modern || code < CODE_OPERAND_BUNDLE ? code : 0) {
   case CODE_CALL: return read_call(decoder);
   case CODE_BINARY: return read_binary(decoder);
@@ -577,7 +577,7 @@ static ALWAYS_INLINE bool decode(Decoder *decoder, uint32_t code) {
   }
 }
 
-static ALWAYS_INLINE bool read_instruction(Reader *reader) {
+static bool read_instruction(Reader *reader) {
   Context *context = reader->context;
   Stream *stream = &reader->stream;
   IrBody *body = reader->body;

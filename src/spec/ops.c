@@ -67,15 +67,15 @@ Op op_find(String name) {
   return (Op)opcode;
 }
 
-const char *op_description(uint64_t opcode) {
-  static const char *const descriptions[OP_COUNT] = {
+const char *op_reserved_description(uint64_t opcode) {
+  static const char *const descriptions[OP_COUNT + 1] = {
 #define OP(opcode, identifier, name, class_name, overloads, signature, operands, minor, stages, attributes,  \
            text)                                                                                             \
-  [opcode] = text,
+  [opcode] = (attributes)&RESERVED ? text : NULL,
 #include "spec/ops.def"
 #undef OP
   };
-  return opcode < OP_COUNT ? descriptions[opcode] : "";
+  return descriptions[MINIMUM(opcode, OP_NONE)];
 }
 
 const char *op_letter_text(char letter) {

@@ -73,6 +73,9 @@ Op op_find(String name);
 // One sentence on what the op does, or on what a reserved opcode was.
 const char *op_description(uint64_t opcode);
 
+// The same for a reserved opcode, and NULL for any other. It links none of the other descriptions.
+const char *op_reserved_description(uint64_t opcode);
+
 // The type that a letter of `overloads` or `signature` stands for, in words: "float", "%dx.types.Handle".
 const char *op_letter_text(char letter);
 

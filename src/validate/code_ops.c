@@ -43,7 +43,7 @@ static COLD void refuse_opcode(Checker *checker, IrValue value, IrValue argument
                (unsigned)checker->minor, (unsigned)op_cap(checker->model->shader_model));
   else
     CODE_ERROR(checker, INSTR_OPCODE_RESERVED, value, "opcode %" PRIu64 " is reserved. %s", opcode,
-               op_description(opcode));
+               op_reserved_description(opcode));
 }
 
 // DXC gives a function that is overloaded on a struct its proper name on loading, since linking renames
