@@ -209,6 +209,10 @@ static void check_range_handle(Checker *checker, const CodeCall *call) {
                  "there is no %s range %" PRIu64 "; the module declares %u",
                  resource_class_name((uint32_t)resource_class), number,
                  (unsigned)checker->model->resources[resource_class].count);
+  } else if (!ir_type(module, resource->type)->element) {
+    String name = resource_name(checker, resource);
+    CODE_ERROR(checker, META_WELL_FORMED, call->value, "the symbol of %.*s has the type %s, not a pointer",
+               SHOW(name), ir_type_text(module, resource->type));
   } else if (code_integer(checker, call, 3, &number)) {
     check_register(checker, call, 3, resource->lower_bound, model_upper_bound(resource));
   } else if (ir_type_kind(module, ir_type(module, resource->type)->element) != IR_TYPE_ARRAY) {
