@@ -8,7 +8,7 @@ static int run(const Arguments *arguments) {
   int status = cli_read(path, &input);
   if (status)
     return status;
-  const dxk_node *root;
+  const dxk_tree_node *root;
   dxk_result result =
       dxk_to_tree(input, &(dxk_to_tree_options){.llvm = cli_switch(arguments, "llvm")}, &root);
   status = cli_report(path, &result);

@@ -7,7 +7,7 @@
 enum { MOST_ARRAY_ELEMENTS = 1 << 20, LARGEST_TEXTURE = 1 << 16, MOST_MIP_LEVELS = 17 };
 #define MOST_BYTES (UINT64_C(1) << 32)
 
-static void allocate_data(Reader *reader, PipelineBuffer *buffer, const dxk_node *node, uint64_t size) {
+static void allocate_data(Reader *reader, PipelineBuffer *buffer, const dxk_tree_node *node, uint64_t size) {
   reader->buffer_bytes += size * buffer->array_size;
   if (size > INT32_MAX || reader->buffer_bytes > MOST_BYTES)
     READER_FAIL(reader, node, "a buffer has to be under 2 GiB, and all together at most 4 GiB");
@@ -15,7 +15,8 @@ static void allocate_data(Reader *reader, PipelineBuffer *buffer, const dxk_node
   buffer->size = buffer->data ? (size_t)size : 0;
 }
 
-static void fill_data(Reader *reader, PipelineBuffer *buffer, const dxk_node *size, const dxk_node *value) {
+static void fill_data(Reader *reader, PipelineBuffer *buffer, const dxk_tree_node *size,
+                      const dxk_tree_node *value) {
   uint64_t bits = reader_value(reader, value, buffer->format);
   allocate_data(reader, buffer, size, reader_number(reader, size, 0, UINT32_MAX, 0));
   for (size_t element = 0; bits && element < buffer->array_size; element++)
@@ -24,7 +25,7 @@ static void fill_data(Reader *reader, PipelineBuffer *buffer, const dxk_node *si
 }
 
 // An array of buffers has a list of lists.
-static void read_data(Reader *reader, PipelineBuffer *buffer, const dxk_node *node) {
+static void read_data(Reader *reader, PipelineBuffer *buffer, const dxk_tree_node *node) {
   NodeList elements = buffer->array_size > 1 ? reader_list(reader, node) : (NodeList){node, 1};
   if (elements.count != buffer->array_size)
     READER_FAIL(reader, node, "ArraySize is %u, but Data has %zu lists", buffer->array_size, elements.count);
@@ -42,7 +43,7 @@ static void read_data(Reader *reader, PipelineBuffer *buffer, const dxk_node *no
   }
 }
 
-static void read_extent(Reader *reader, PipelineBuffer *buffer, const dxk_node *node) {
+static void read_extent(Reader *reader, PipelineBuffer *buffer, const dxk_tree_node *node) {
   reader_map(reader, node, "Width! Height! Depth! MipLevels");
   buffer->width = reader_number(reader, document_find(node, "Width"), 0, LARGEST_TEXTURE, 0);
   buffer->height = reader_number(reader, document_find(node, "Height"), 0, LARGEST_TEXTURE, 0);
@@ -50,7 +51,7 @@ static void read_extent(Reader *reader, PipelineBuffer *buffer, const dxk_node *
   buffer->mip_levels = reader_number(reader, document_find(node, "MipLevels"), 1, MOST_MIP_LEVELS, 1);
 }
 
-static void read_buffer(Reader *reader, PipelineBuffer *buffer, const dxk_node *node) {
+static void read_buffer(Reader *reader, PipelineBuffer *buffer, const dxk_tree_node *node) {
   reader_map(reader, node, "Name! Format! Channels Stride ArraySize Data FillSize FillValue OutputProps");
   buffer->name = document_find(node, "Name");
   reader_text(reader, buffer->name);
@@ -59,8 +60,8 @@ static void read_buffer(Reader *reader, PipelineBuffer *buffer, const dxk_node *
   buffer->stride = reader_number(reader, document_find(node, "Stride"), 0, INT32_MAX, 0);
   buffer->array_size = reader_number(reader, document_find(node, "ArraySize"), 1, MOST_ARRAY_ELEMENTS, 1);
   read_extent(reader, buffer, document_find(node, "OutputProps"));
-  const dxk_node *data = document_find(node, "Data"), *fill_size = document_find(node, "FillSize");
-  const dxk_node *fill_value = document_find(node, "FillValue");
+  const dxk_tree_node *data = document_find(node, "Data"), *fill_size = document_find(node, "FillSize");
+  const dxk_tree_node *fill_value = document_find(node, "FillValue");
   if (!data == !fill_size)
     READER_FAIL(reader, node, "a buffer needs either Data or FillSize");
   else if (data && fill_value)
@@ -75,7 +76,7 @@ static int compare_names(const void *a, const void *b) {
   return strcmp((*(PipelineBuffer *const *)a)->name->text, (*(PipelineBuffer *const *)b)->name->text);
 }
 
-void reader_buffers(Reader *reader, const dxk_node *list) {
+void reader_buffers(Reader *reader, const dxk_tree_node *list) {
   Pipeline *pipeline = reader->pipeline;
   NodeList nodes = reader_list(reader, list);
   pipeline->buffers = reader_allocate(reader, nodes.count, sizeof(PipelineBuffer));
@@ -93,7 +94,7 @@ void reader_buffers(Reader *reader, const dxk_node *list) {
                   "there is already a buffer '%.64s'", sorted[i]->name->text);
 }
 
-PipelineBuffer *reader_buffer(Reader *reader, const dxk_node *name) {
+PipelineBuffer *reader_buffer(Reader *reader, const dxk_tree_node *name) {
   const Pipeline *pipeline = reader->pipeline;
   reader_text(reader, name);
   if (reader->status)

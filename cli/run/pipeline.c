@@ -30,7 +30,7 @@ static const ResourceKind resource_kinds[] = {
     {"AccelerationStructure", .is_unused = true},
 };
 
-static bool reserve_views(Reader *reader, const dxk_node *node, size_t extra) {
+static bool reserve_views(Reader *reader, const dxk_tree_node *node, size_t extra) {
   Pipeline *pipeline = reader->pipeline;
   size_t needed = pipeline->view_count + extra;
   if (needed > MOST_VIEWS)
@@ -48,7 +48,7 @@ static bool reserve_views(Reader *reader, const dxk_node *node, size_t extra) {
 }
 
 // Completes `view` for each element of the buffer that `node` names; they take consecutive places.
-static void bind(Reader *reader, const dxk_node *node, dxk_view view) {
+static void bind(Reader *reader, const dxk_tree_node *node, dxk_view view) {
   PipelineBuffer *buffer = reader_buffer(reader, document_find(node, "Name"));
   bool has_counter = reader_flag(reader, document_find(node, "HasCounter"));
   bool is_reserved = reader_flag(reader, document_find(node, "IsReserved"));
@@ -84,7 +84,7 @@ static void bind(Reader *reader, const dxk_node *node, dxk_view view) {
   }
 }
 
-static void bind_resource(Reader *reader, const dxk_node *node, dxk_view view) {
+static void bind_resource(Reader *reader, const dxk_tree_node *node, dxk_view view) {
   const ResourceKind *kind =
       &resource_kinds[READER_CHOICE(reader, document_find(node, "Kind"), resource_kinds)];
   view.kind = kind->view;
@@ -93,11 +93,11 @@ static void bind_resource(Reader *reader, const dxk_node *node, dxk_view view) {
     bind(reader, node, view);
 }
 
-static void read_resource(Reader *reader, const dxk_node *node) {
+static void read_resource(Reader *reader, const dxk_tree_node *node) {
   reader_map(reader, node,
              "Name! Kind! DirectXBinding HeapIndex VulkanBinding HasCounter IsReserved TilesMapped");
-  const dxk_node *binding = document_find(node, "DirectXBinding"),
-                 *heap_index = document_find(node, "HeapIndex");
+  const dxk_tree_node *binding = document_find(node, "DirectXBinding"),
+                      *heap_index = document_find(node, "HeapIndex");
   if (!binding == !heap_index)
     READER_FAIL(reader, node, "a resource needs either DirectXBinding or HeapIndex");
   reader_map(reader, binding, "Register! Space!");
@@ -108,7 +108,7 @@ static void read_resource(Reader *reader, const dxk_node *node) {
   bind_resource(reader, node, view);
 }
 
-static void read_descriptor_sets(Reader *reader, const dxk_node *list) {
+static void read_descriptor_sets(Reader *reader, const dxk_tree_node *list) {
   NodeList sets = reader_list(reader, list);
   for (size_t i = 0; i < sets.count && !reader->status; i++) {
     reader_map(reader, &sets.items[i], "Resources!");
@@ -119,18 +119,18 @@ static void read_descriptor_sets(Reader *reader, const dxk_node *list) {
 }
 
 // A descriptor table only holds its place in the list, since its resources name their own registers.
-static void read_root_parameters(Reader *reader, const dxk_node *settings) {
+static void read_root_parameters(Reader *reader, const dxk_tree_node *settings) {
   enum { TABLE, CONSTANT, DESCRIPTOR };
   static const struct {
     const char *name, *keys;
   } kinds[] = {
       {"DescriptorTable", "Kind!"}, {"Constant", "Kind! Name!"}, {"RootDescriptor", "Kind! Resource!"}};
-  const dxk_node *direct3d = document_find(settings, "DirectX");
+  const dxk_tree_node *direct3d = document_find(settings, "DirectX");
   reader_map(reader, settings, "DirectX");
   reader_map(reader, direct3d, "RootParameters");
   NodeList parameters = reader_list(reader, document_find(direct3d, "RootParameters"));
   for (uint32_t i = 0; i < parameters.count; i++) {
-    const dxk_node *node = &parameters.items[i], *resource = document_find(node, "Resource");
+    const dxk_tree_node *node = &parameters.items[i], *resource = document_find(node, "Resource");
     size_t kind = READER_CHOICE(reader, document_find(node, "Kind"), kinds);
     reader_map(reader, node, kinds[kind].keys);
     reader_map(reader, resource, "Name! Kind!");
@@ -142,7 +142,7 @@ static void read_root_parameters(Reader *reader, const dxk_node *settings) {
   }
 }
 
-static void read_shaders(Reader *reader, const dxk_node *list) {
+static void read_shaders(Reader *reader, const dxk_tree_node *list) {
   static const char *const stages[] = {"Compute"};
   NodeList shaders = reader_list(reader, list);
   for (size_t i = 0; i < shaders.count; i++) {
@@ -153,9 +153,9 @@ static void read_shaders(Reader *reader, const dxk_node *list) {
     READER_FAIL(reader, &shaders.items[1], "a compute pipeline has one shader");
 }
 
-static void read_dispatch(Reader *reader, const dxk_node *node) {
+static void read_dispatch(Reader *reader, const dxk_tree_node *node) {
   reader_map(reader, node, "DispatchGroupCount");
-  const dxk_node *list = document_find(node, "DispatchGroupCount");
+  const dxk_tree_node *list = document_find(node, "DispatchGroupCount");
   NodeList counts = reader_list(reader, list);
   if (list && counts.count != 3)
     READER_FAIL(reader, list, "expected three numbers of groups");
@@ -164,7 +164,7 @@ static void read_dispatch(Reader *reader, const dxk_node *node) {
         reader_number(reader, i < counts.count ? &counts.items[i] : NULL, 0, MOST_GROUPS, 1);
 }
 
-static void read_result(Reader *reader, PipelineResult *result, const dxk_node *node) {
+static void read_result(Reader *reader, PipelineResult *result, const dxk_tree_node *node) {
   static const struct {
     const char *name, *keys;
   } rules[] = {
@@ -189,7 +189,7 @@ static void read_result(Reader *reader, PipelineResult *result, const dxk_node *
                 rules[result->rule].name);
 }
 
-static void read_results(Reader *reader, const dxk_node *list) {
+static void read_results(Reader *reader, const dxk_tree_node *list) {
   Pipeline *pipeline = reader->pipeline;
   NodeList nodes = reader_list(reader, list);
   pipeline->results = reader_allocate(reader, nodes.count, sizeof(PipelineResult));
@@ -215,7 +215,7 @@ int pipeline_read(const char *path, Pipeline *pipeline) {
   cli_release(&text);
   if (reader.status)
     return reader.status;
-  const dxk_node *root = &pipeline->document.root;
+  const dxk_tree_node *root = &pipeline->document.root;
   read_shaders(&reader, document_find(root, "Shaders"));
   reader_map(
       &reader, root,

@@ -6,7 +6,7 @@
 #include "yaml/document.h"
 
 typedef struct PipelineBuffer {
-  const dxk_node *name;
+  const dxk_tree_node *name;
   const Format *format;
   uint32_t channels, stride, array_size;
   uint32_t width, height, depth, mip_levels;
@@ -18,7 +18,7 @@ typedef struct PipelineBuffer {
 typedef enum Rule { RULE_EXACT, RULE_ULP, RULE_EPSILON } Rule;
 
 typedef struct PipelineResult {
-  const dxk_node *name;
+  const dxk_tree_node *name;
   Rule rule;
   const PipelineBuffer *actual, *expected;
   uint32_t ulps;

@@ -19,21 +19,21 @@ static const char *next_key(const char *keys) {
   return keys + (*keys == ' ');
 }
 
-static bool lists_key(const char *keys, const dxk_node *key) {
+static bool lists_key(const char *keys, const dxk_tree_node *key) {
   for (; *keys; keys = next_key(keys))
     if (strcspn(keys, " !") == key->size && !memcmp(keys, key->text, key->size))
       return true;
   return false;
 }
 
-void reader_map(Reader *reader, const dxk_node *node, const char *keys) {
+void reader_map(Reader *reader, const dxk_tree_node *node, const char *keys) {
   if (!node)
     return;
   char names[512] = "", name[64];
   for (const char *key = keys; *key; key = next_key(key))
     snprintf(names + strlen(names), sizeof names - strlen(names), "%s%.*s", key == keys ? "" : ", ",
              (int)strcspn(key, " !"), key);
-  if (node->kind != DXK_NODE_MAP)
+  if (node->kind != DXK_TREE_MAP)
     READER_FAIL(reader, node, "expected a map, whose keys may be %s", names);
   for (size_t i = 0; !reader->status && i < node->size; i++)
     if (!lists_key(keys, &node->items[2 * i]))
@@ -46,23 +46,23 @@ void reader_map(Reader *reader, const dxk_node *node, const char *keys) {
   }
 }
 
-NodeList reader_list(Reader *reader, const dxk_node *node) {
-  if (node && node->kind == DXK_NODE_LIST)
+NodeList reader_list(Reader *reader, const dxk_tree_node *node) {
+  if (node && node->kind == DXK_TREE_LIST)
     return (NodeList){node->items, reader->status ? 0 : node->size};
-  if (node && (node->kind != DXK_NODE_WORD || node->size))
+  if (node && (node->kind != DXK_TREE_WORD || node->size))
     READER_FAIL(reader, node, "expected a list");
   return (NodeList){NULL, 0};
 }
 
-const char *reader_text(Reader *reader, const dxk_node *node) {
-  if (node && (node->kind == DXK_NODE_LIST || node->kind == DXK_NODE_MAP))
+const char *reader_text(Reader *reader, const dxk_tree_node *node) {
+  if (node && (node->kind == DXK_TREE_LIST || node->kind == DXK_TREE_MAP))
     READER_FAIL(reader, node, "expected a single value");
   else if (node && strlen(node->text) != node->size)
     READER_FAIL(reader, node, "a value cannot hold a NUL");
   return node && !reader->status ? node->text : "";
 }
 
-uint64_t reader_value(Reader *reader, const dxk_node *node, const Format *format) {
+uint64_t reader_value(Reader *reader, const dxk_tree_node *node, const Format *format) {
   uint64_t bits = 0;
   const char *text = reader_text(reader, node);
   bool is_half = format->type == DXK_CHANNEL_FLOAT && format->bytes == 2;
@@ -72,7 +72,7 @@ uint64_t reader_value(Reader *reader, const dxk_node *node, const Format *format
   return bits;
 }
 
-uint32_t reader_number(Reader *reader, const dxk_node *node, uint32_t lowest, uint32_t highest,
+uint32_t reader_number(Reader *reader, const dxk_tree_node *node, uint32_t lowest, uint32_t highest,
                        uint32_t fallback) {
   static const Format unsigned_32 = {"UInt32", 4, DXK_CHANNEL_UINT};
   uint64_t number = fallback;
@@ -82,12 +82,12 @@ uint32_t reader_number(Reader *reader, const dxk_node *node, uint32_t lowest, ui
   return reader->status ? fallback : (uint32_t)number;
 }
 
-double reader_real(Reader *reader, const dxk_node *node) {
+double reader_real(Reader *reader, const dxk_tree_node *node) {
   static const Format real = {"Float64", 8, DXK_CHANNEL_FLOAT};
   return format_real(&real, reader_value(reader, node, &real));
 }
 
-bool reader_flag(Reader *reader, const dxk_node *node) {
+bool reader_flag(Reader *reader, const dxk_tree_node *node) {
   static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "n", "y"};
   const char *text = reader_text(reader, node);
   for (size_t i = 0; i < sizeof words / sizeof *words; i++)
@@ -97,7 +97,8 @@ bool reader_flag(Reader *reader, const dxk_node *node) {
   return false;
 }
 
-size_t reader_choice(Reader *reader, const dxk_node *node, const void *rows, size_t count, size_t row_size) {
+size_t reader_choice(Reader *reader, const dxk_tree_node *node, const void *rows, size_t count,
+                     size_t row_size) {
   const char *text = reader_text(reader, node);
   char names[512] = "";
   for (size_t i = 0; i < count; i++) {

@@ -12,7 +12,7 @@ enum { BLOCK_SIZE = 1 << 16, MOST_ANCHORS = 1024, FREE_ALIAS_WEIGHT = 1 << 20, A
 
 typedef struct Anchor {
   const char *name;
-  dxk_node node;
+  dxk_tree_node node;
   size_t weight;
 } Anchor;
 
@@ -33,7 +33,7 @@ typedef struct Reader {
 // Each block starts with a link to the one before.
 typedef union BlockHeader {
   void *previous;
-  dxk_node alignment;
+  dxk_tree_node alignment;
 } BlockHeader;
 
 static void adopt(Document *document, BlockHeader *block) {
@@ -70,7 +70,7 @@ static const char *copy_text(Reader *reader, const yaml_char_t *text, size_t siz
   return copy ? memcpy(copy, text, size + 1) : NULL;
 }
 
-int document_error(const char *path, const dxk_node *node, const char *format, ...) {
+int document_error(const char *path, const dxk_tree_node *node, const char *format, ...) {
   char text[1024];
   va_list arguments;
   va_start(arguments, format);
@@ -82,18 +82,18 @@ int document_error(const char *path, const dxk_node *node, const char *format, .
   return EXIT_BAD_INPUT;
 }
 
-static dxk_node node_at(yaml_mark_t mark) {
-  return (dxk_node){.line = (uint32_t)mark.line + 1, .column = (uint32_t)mark.column + 1};
+static dxk_tree_node node_at(yaml_mark_t mark) {
+  return (dxk_tree_node){.line = (uint32_t)mark.line + 1, .column = (uint32_t)mark.column + 1};
 }
 
 static bool refuse(Reader *reader, const char *problem) {
-  dxk_node place = node_at(reader->event.start_mark);
+  dxk_tree_node place = node_at(reader->event.start_mark);
   reader->status = document_error(reader->path, &place, "%s", problem);
   return false;
 }
 
 // libyaml gives only a byte offset for text that it cannot decode.
-static dxk_node node_at_offset(dxk_bytes text, size_t offset) {
+static dxk_tree_node node_at_offset(dxk_bytes text, size_t offset) {
   yaml_mark_t mark = {0};
   for (size_t at = 0; at < offset && at < text.size; at++) {
     mark.line += text.data[at] == '\n';
@@ -109,30 +109,31 @@ static bool advance(Reader *reader) {
     return true;
   if (parser->error == YAML_MEMORY_ERROR)
     return run_out_of_memory(reader);
-  dxk_node place = parser->error == YAML_READER_ERROR ? node_at_offset(reader->text, parser->problem_offset)
-                                                      : node_at(parser->problem_mark);
+  dxk_tree_node place = parser->error == YAML_READER_ERROR
+                            ? node_at_offset(reader->text, parser->problem_offset)
+                            : node_at(parser->problem_mark);
   reader->status = document_error(reader->path, &place, "not valid YAML: %s%s%s", parser->problem,
                                   parser->context ? " " : "", parser->context ? parser->context : "");
   return false;
 }
 
-static int compare_text(const dxk_node *a, const dxk_node *b) {
+static int compare_text(const dxk_tree_node *a, const dxk_tree_node *b) {
   return a->size != b->size ? (a->size < b->size ? -1 : 1) : memcmp(a->text, b->text, a->size);
 }
 
 static int compare_keys(const void *left, const void *right) {
-  const dxk_node *a = *(const dxk_node *const *)left, *b = *(const dxk_node *const *)right;
+  const dxk_tree_node *a = *(const dxk_tree_node *const *)left, *b = *(const dxk_tree_node *const *)right;
   int order = compare_text(a, b);
   return order ? order : (a > b) - (a < b);
 }
 
-static bool check_keys(Reader *reader, const dxk_node *map) {
-  const dxk_node **keys = malloc((map->size + 1) * sizeof *keys);
+static bool check_keys(Reader *reader, const dxk_tree_node *map) {
+  const dxk_tree_node **keys = malloc((map->size + 1) * sizeof *keys);
   if (!keys)
     return run_out_of_memory(reader);
   for (size_t index = 0; index < map->size && !reader->status; index++) {
     keys[index] = &map->items[2 * index];
-    if (keys[index]->kind >= DXK_NODE_LIST)
+    if (keys[index]->kind >= DXK_TREE_LIST)
       reader->status = document_error(reader->path, keys[index], "a key must be a scalar");
   }
   if (!reader->status)
@@ -146,10 +147,10 @@ static bool check_keys(Reader *reader, const dxk_node *map) {
   return !reader->status;
 }
 
-static bool read_node(Reader *reader, dxk_node *node, unsigned depth);
+static bool read_node(Reader *reader, dxk_tree_node *node, unsigned depth);
 
 // The items grow in a block of their own, which is cut to size and kept.
-static bool read_items(Reader *reader, dxk_node *node, yaml_event_type_t end, unsigned depth) {
+static bool read_items(Reader *reader, dxk_tree_node *node, yaml_event_type_t end, unsigned depth) {
   if (depth >= DOCUMENT_MAXIMUM_DEPTH)
     return refuse(reader, "the document is nested too deeply");
   BlockHeader *block = NULL;
@@ -157,27 +158,27 @@ static bool read_items(Reader *reader, dxk_node *node, yaml_event_type_t end, un
   while (advance(reader) && reader->event.type != end) {
     if (count == capacity) {
       capacity += capacity / 2 + 16;
-      BlockHeader *grown = realloc(block, sizeof *block + capacity * sizeof(dxk_node));
+      BlockHeader *grown = realloc(block, sizeof *block + capacity * sizeof(dxk_tree_node));
       if (!grown) {
         run_out_of_memory(reader);
         break;
       }
       block = grown;
     }
-    if (!read_node(reader, (dxk_node *)(block + 1) + count++, depth + 1))
+    if (!read_node(reader, (dxk_tree_node *)(block + 1) + count++, depth + 1))
       break;
   }
   if (block) {
-    BlockHeader *cut = realloc(block, sizeof *block + count * sizeof(dxk_node));
+    BlockHeader *cut = realloc(block, sizeof *block + count * sizeof(dxk_tree_node));
     block = cut ? cut : block;
     adopt(reader->document, block);
-    node->items = (dxk_node *)(block + 1);
+    node->items = (dxk_tree_node *)(block + 1);
   }
-  node->size = (uint32_t)(node->kind == DXK_NODE_MAP ? count / 2 : count);
-  return !reader->status && (node->kind != DXK_NODE_MAP || check_keys(reader, node));
+  node->size = (uint32_t)(node->kind == DXK_TREE_MAP ? count / 2 : count);
+  return !reader->status && (node->kind != DXK_TREE_MAP || check_keys(reader, node));
 }
 
-static bool read_alias(Reader *reader, dxk_node *node) {
+static bool read_alias(Reader *reader, dxk_tree_node *node) {
   for (size_t index = reader->anchor_count; index--;) {
     const Anchor *anchor = &reader->anchors[index];
     if (strcmp(anchor->name, (const char *)reader->event.data.alias.anchor) != 0)
@@ -190,21 +191,21 @@ static bool read_alias(Reader *reader, dxk_node *node) {
   return refuse(reader, "no finished node has the anchor that this alias names");
 }
 
-static bool read_content(Reader *reader, dxk_node *node, unsigned depth) {
+static bool read_content(Reader *reader, dxk_tree_node *node, unsigned depth) {
   const yaml_event_t *event = &reader->event;
   if (event->type != YAML_SCALAR_EVENT) {
     bool is_map = event->type == YAML_MAPPING_START_EVENT;
-    node->kind = is_map ? DXK_NODE_MAP : DXK_NODE_LIST;
+    node->kind = is_map ? DXK_TREE_MAP : DXK_TREE_LIST;
     return read_items(reader, node, is_map ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT, depth);
   }
-  node->kind = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE ? DXK_NODE_WORD : DXK_NODE_TEXT;
+  node->kind = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE ? DXK_TREE_WORD : DXK_TREE_TEXT;
   node->size = (uint32_t)event->data.scalar.length;
   node->text = copy_text(reader, event->data.scalar.value, node->size);
   reader->weight += node->size;
   return node->text != NULL;
 }
 
-static bool read_node(Reader *reader, dxk_node *node, unsigned depth) {
+static bool read_node(Reader *reader, dxk_tree_node *node, unsigned depth) {
   *node = node_at(reader->event.start_mark);
   if (reader->event.type == YAML_ALIAS_EVENT)
     return read_alias(reader, node);
@@ -261,9 +262,9 @@ void document_free(Document *document) {
   }
 }
 
-const dxk_node *document_find(const dxk_node *map, const char *key) {
-  dxk_node wanted = {.size = (uint32_t)strlen(key), .text = key};
-  for (size_t index = 0; map && map->kind == DXK_NODE_MAP && index < map->size; index++)
+const dxk_tree_node *document_find(const dxk_tree_node *map, const char *key) {
+  dxk_tree_node wanted = {.size = (uint32_t)strlen(key), .text = key};
+  for (size_t index = 0; map && map->kind == DXK_TREE_MAP && index < map->size; index++)
     if (!compare_text(&map->items[2 * index], &wanted))
       return &map->items[2 * index + 1];
   return NULL;

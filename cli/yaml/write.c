@@ -42,16 +42,16 @@ static bool emit_byte(yaml_emitter_t *emitter, uint8_t byte) {
   return emit_scalar(emitter, text, sizeof text, YAML_PLAIN_SCALAR_STYLE);
 }
 
-static bool emit_node(yaml_emitter_t *emitter, const dxk_node *node, const char *tag) {
-  if (node->kind == DXK_NODE_BYTES)
+static bool emit_node(yaml_emitter_t *emitter, const dxk_tree_node *node, const char *tag) {
+  if (node->kind == DXK_TREE_BYTES)
     return emit_hex(emitter, node->bytes, node->size);
-  if (node->kind <= DXK_NODE_TEXT)
+  if (node->kind <= DXK_TREE_TEXT)
     return emit_scalar(emitter, node->text, node->size,
-                       node->kind == DXK_NODE_WORD ? YAML_PLAIN_SCALAR_STYLE
+                       node->kind == DXK_TREE_WORD ? YAML_PLAIN_SCALAR_STYLE
                                                    : YAML_SINGLE_QUOTED_SCALAR_STYLE);
   yaml_event_t event;
-  bool is_map = node->kind == DXK_NODE_MAP, has_bytes = node->kind == DXK_NODE_BYTE_LIST;
-  bool is_flow = has_bytes || (node->size && node->items[0].kind == DXK_NODE_WORD);
+  bool is_map = node->kind == DXK_TREE_MAP, has_bytes = node->kind == DXK_TREE_BYTE_LIST;
+  bool is_flow = has_bytes || (node->size && node->items[0].kind == DXK_TREE_WORD);
   bool fine = is_map ? yaml_mapping_start_event_initialize(&event, NULL, (const yaml_char_t *)tag, !tag,
                                                            YAML_BLOCK_MAPPING_STYLE)
                      : yaml_sequence_start_event_initialize(&event, NULL, (const yaml_char_t *)tag, !tag,
@@ -65,7 +65,7 @@ static bool emit_node(yaml_emitter_t *emitter, const dxk_node *node, const char 
          yaml_emitter_emit(emitter, &event);
 }
 
-static bool emit_stream(yaml_emitter_t *emitter, const dxk_node *root, const char *tag) {
+static bool emit_stream(yaml_emitter_t *emitter, const dxk_tree_node *root, const char *tag) {
   yaml_event_t event;
   return yaml_stream_start_event_initialize(&event, YAML_UTF8_ENCODING) &&
          yaml_emitter_emit(emitter, &event) &&
@@ -75,7 +75,7 @@ static bool emit_stream(yaml_emitter_t *emitter, const dxk_node *root, const cha
          yaml_stream_end_event_initialize(&event) && yaml_emitter_emit(emitter, &event);
 }
 
-int document_write(const char *path, const dxk_node *root, const char *tag) {
+int document_write(const char *path, const dxk_tree_node *root, const char *tag) {
   char *text = NULL;
   size_t size = 0;
   yaml_emitter_t emitter;

@@ -8,25 +8,25 @@
 extern "C" {
 #endif
 
-typedef enum dxk_node_kind {
-  DXK_NODE_WORD,      // a number, boolean or name as text; in YAML, a scalar without quotes
-  DXK_NODE_TEXT,      // UTF-8 that must stay a string
-  DXK_NODE_BYTES,     // raw bytes; where a tree is read, hex digits as text do as well
-  DXK_NODE_BYTE_LIST, // the same, but YAML shows a list of numbers
-  DXK_NODE_LIST,
-  DXK_NODE_MAP
-} dxk_node_kind;
+typedef enum dxk_tree_kind {
+  DXK_TREE_WORD,      // a number, boolean or name as text; in YAML, a scalar without quotes
+  DXK_TREE_TEXT,      // UTF-8 that must stay a string
+  DXK_TREE_BYTES,     // raw bytes; where a tree is read, hex digits as text do as well
+  DXK_TREE_BYTE_LIST, // the same, but YAML shows a list of numbers
+  DXK_TREE_LIST,
+  DXK_TREE_MAP
+} dxk_tree_kind;
 
-typedef struct dxk_node {
-  dxk_node_kind kind;
+typedef struct dxk_tree_node {
+  dxk_tree_kind kind;
   uint32_t size;         // bytes of a scalar, items of a list, or pairs of a map
   uint32_t line, column; // counted from 1 and used in messages; 0 if unknown
   union {
     const char *text; // NUL-terminated, but may hold NULs
     const uint8_t *bytes;
-    const struct dxk_node *items; // of a map: key, value, key, value...
+    const struct dxk_tree_node *items; // of a map: key, value, key, value...
   };
-} dxk_node;
+} dxk_tree_node;
 
 typedef struct dxk_to_tree_options {
   const dxk_allocator *allocator;
@@ -36,7 +36,7 @@ typedef struct dxk_to_tree_options {
 // By default dxk_from_tree() gives back the very same bytes. `*root` lives as long as the result, and may
 // point into the container.
 DXK_API dxk_result dxk_to_tree(dxk_bytes container, const dxk_to_tree_options *options,
-                               const dxk_node **root);
+                               const dxk_tree_node **root);
 
 typedef struct dxk_from_tree_options {
   const dxk_allocator *allocator;
@@ -44,7 +44,7 @@ typedef struct dxk_from_tree_options {
 } dxk_from_tree_options;
 
 // The output is the container.
-DXK_API dxk_result dxk_from_tree(const dxk_node *root, const dxk_from_tree_options *options);
+DXK_API dxk_result dxk_from_tree(const dxk_tree_node *root, const dxk_from_tree_options *options);
 
 #ifdef __cplusplus
 }

@@ -6,7 +6,7 @@
 #include "package/package.h"
 #include "validate/validate.h"
 
-dxk_result dxk_to_tree(dxk_bytes container, const dxk_to_tree_options *options, const dxk_node **root) {
+dxk_result dxk_to_tree(dxk_bytes container, const dxk_to_tree_options *options, const dxk_tree_node **root) {
   Context context;
   bool fine = api_begin(&context, options ? options->allocator : NULL, container);
   if (root)
@@ -72,7 +72,7 @@ static void sign(Context *context, Buffer *container) {
     validate_and_sign(context, container->data, container->size, (ValidateOptions){.errors_only = true});
 }
 
-dxk_result dxk_from_tree(const dxk_node *root, const dxk_from_tree_options *options) {
+dxk_result dxk_from_tree(const dxk_tree_node *root, const dxk_from_tree_options *options) {
   Context context;
   Buffer output = {.context = &context};
   bool signs = options && options->sign;

@@ -1,4 +1,5 @@
-// Moves values between structs and a tree of dxk_node in either direction, so that a schema is stated once.
+// Moves values between structs and a tree of dxk_tree_node in either direction, so that a schema is stated
+// once.
 //
 // Each call names a key of the open map, or with NULL the next item of the open list. Writing adds the value
 // to the tree. Reading stores it if it is there and otherwise leaves the variable, which holds the default,
@@ -29,11 +30,11 @@ static inline Use only_if(bool condition) {
 }
 
 typedef struct Frame {
-  const dxk_node *node; // reading: the open list or map
-  uint64_t used;        // reading: a bit for each pair of a map, or the number of items taken from a list
-  const char *missing;  // reading: the first required key that was absent
-  uint32_t start;       // writing: where its nodes start in `pending`
-  dxk_node_kind kind;
+  const dxk_tree_node *node; // reading: the open list or map
+  uint64_t used;       // reading: a bit for each pair of a map, or the number of items taken from a list
+  const char *missing; // reading: the first required key that was absent
+  uint32_t start;      // writing: where its nodes start in `pending`
+  dxk_tree_kind kind;
 } Frame;
 
 enum { MAPPER_DEPTH = 16 };
@@ -44,24 +45,24 @@ typedef struct Mapper {
   Detail detail;       // writing
   bool changed_values; // writing: DETAIL_LLVM had to replace a value
   Arena *arena;        // writing: holds the nodes
-  VECTOR(dxk_node) pending;
+  VECTOR(dxk_tree_node) pending;
   Frame frames[MAPPER_DEPTH];
   uint32_t depth;
-  const dxk_node *last; // reading: the node that was taken last
+  const dxk_tree_node *last; // reading: the node that was taken last
 } Mapper;
 
 // The root is the one item of an open list.
 Mapper mapper_for_writing(Context *context, Arena *arena, Detail detail);
-Mapper mapper_for_reading(Context *context, const dxk_node *root);
+Mapper mapper_for_reading(Context *context, const dxk_tree_node *root);
 
 // Ends writing and returns the root, or NULL.
-const dxk_node *mapper_finish(Mapper *mapper);
+const dxk_tree_node *mapper_finish(Mapper *mapper);
 
 // `node` may be NULL for the open list or map. Returns false.
-COLD bool mapper_fail(Mapper *mapper, const dxk_node *node, const char *format, ...) PRINTF_LIKE(3);
+COLD bool mapper_fail(Mapper *mapper, const dxk_tree_node *node, const char *format, ...) PRINTF_LIKE(3);
 
 // When reading, the value of a key, without taking it; otherwise NULL.
-const dxk_node *mapper_peek(const Mapper *mapper, const char *key);
+const dxk_tree_node *mapper_peek(const Mapper *mapper, const char *key);
 
 // Takes a key without looking at its value.
 void map_skip(Mapper *mapper, const char *key);

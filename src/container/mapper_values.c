@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-static bool put_text(Mapper *mapper, const char *key, dxk_node_kind kind, String text) {
-  mapper_put(mapper, key, (dxk_node){.kind = kind, .size = (uint32_t)text.size, .text = text.data});
+static bool put_text(Mapper *mapper, const char *key, dxk_tree_kind kind, String text) {
+  mapper_put(mapper, key, (dxk_tree_node){.kind = kind, .size = (uint32_t)text.size, .text = text.data});
   return true;
 }
 
@@ -57,8 +57,8 @@ static bool map_integer(Mapper *mapper, const char *key, Use use, uint32_t *numb
                         FieldStyle style) {
   if (!mapper->reading)
     return use != UNWRITTEN &&
-           put_text(mapper, key, DXK_NODE_WORD, number_text(mapper->arena, *number, style));
-  const dxk_node *node = mapper_take(mapper, key, use);
+           put_text(mapper, key, DXK_TREE_WORD, number_text(mapper->arena, *number, style));
+  const dxk_tree_node *node = mapper_take(mapper, key, use);
   if (!node)
     return false;
   String text = node_text(node);
@@ -98,8 +98,8 @@ static bool read_bool(String text, bool *value) {
 
 bool map_bool(Mapper *mapper, const char *key, Use use, bool *value) {
   if (!mapper->reading)
-    return use != UNWRITTEN && put_text(mapper, key, DXK_NODE_WORD, string_from(BOOLEANS[*value][0]));
-  const dxk_node *node = mapper_take(mapper, key, use);
+    return use != UNWRITTEN && put_text(mapper, key, DXK_TREE_WORD, string_from(BOOLEANS[*value][0]));
+  const dxk_tree_node *node = mapper_take(mapper, key, use);
   return node && (read_bool(node_text(node), value) || mapper_expected(mapper, key, "true or false"));
 }
 
@@ -153,14 +153,14 @@ static bool put_string(Mapper *mapper, const char *key, String text) {
   }
   mapper->changed_values |= !is_unicode;
   return copy &&
-         put_text(mapper, key, is_plain(text) ? DXK_NODE_WORD : DXK_NODE_TEXT, (String){copy, text.size});
+         put_text(mapper, key, is_plain(text) ? DXK_TREE_WORD : DXK_TREE_TEXT, (String){copy, text.size});
 }
 
 bool map_string(Mapper *mapper, const char *key, Use use, String *text) {
   if (!mapper->reading)
     return use != UNWRITTEN && put_string(mapper, key, *text);
-  const dxk_node *node = mapper_peek(mapper, key);
-  if (node && node->kind == DXK_NODE_MAP && map_open(mapper, key, use)) {
+  const dxk_tree_node *node = mapper_peek(mapper, key);
+  if (node && node->kind == DXK_TREE_MAP && map_open(mapper, key, use)) {
     Bytes bytes = {0};
     map_bytes(mapper, "Hex", REQUIRED, &bytes, false);
     map_close(mapper);
@@ -171,7 +171,7 @@ bool map_string(Mapper *mapper, const char *key, Use use, String *text) {
   if (!node)
     return false;
   *text = node_text(node);
-  return node->kind <= DXK_NODE_TEXT || mapper_expected(mapper, key, "a string");
+  return node->kind <= DXK_TREE_TEXT || mapper_expected(mapper, key, "a string");
 }
 
 bool map_name(Mapper *mapper, const char *key, Use use, String *text) {
@@ -183,7 +183,7 @@ bool map_name(Mapper *mapper, const char *key, Use use, String *text) {
 
 // Counts lines only within a literal block, whose first line follows the node's.
 static COLD bool refuse_digit(Mapper *mapper, const char *key, size_t at) {
-  dxk_node place = *mapper->last;
+  dxk_tree_node place = *mapper->last;
   uint32_t lines = 0;
   for (size_t before = 0; before < at; before++)
     lines += place.text[before] == '\n';
@@ -230,18 +230,19 @@ static bool read_list(Mapper *mapper, const char *key, Use use, Bytes *bytes, si
 }
 
 bool map_bytes(Mapper *mapper, const char *key, Use use, Bytes *bytes, bool as_list) {
-  dxk_node_kind kind = as_list ? DXK_NODE_BYTE_LIST : DXK_NODE_BYTES;
+  dxk_tree_kind kind = as_list ? DXK_TREE_BYTE_LIST : DXK_TREE_BYTES;
   if (!mapper->reading && use != UNWRITTEN)
-    mapper_put(mapper, key, (dxk_node){.kind = kind, .size = (uint32_t)bytes->size, .bytes = bytes->data});
+    mapper_put(mapper, key,
+               (dxk_tree_node){.kind = kind, .size = (uint32_t)bytes->size, .bytes = bytes->data});
   if (!mapper->reading)
     return use != UNWRITTEN;
-  const dxk_node *node = mapper_peek(mapper, key);
-  if (!node || node->kind == DXK_NODE_LIST)
+  const dxk_tree_node *node = mapper_peek(mapper, key);
+  if (!node || node->kind == DXK_TREE_LIST)
     return read_list(mapper, key, use, bytes, 1);
   mapper_take(mapper, key, use);
-  if (node->kind == DXK_NODE_MAP)
+  if (node->kind == DXK_TREE_MAP)
     return mapper_expected(mapper, key, "hex digits or a list of bytes");
-  if (node->kind <= DXK_NODE_TEXT)
+  if (node->kind <= DXK_TREE_TEXT)
     return read_hex(mapper, key, bytes);
   *bytes = (Bytes){node->bytes, node->size};
   return true;
@@ -249,7 +250,7 @@ bool map_bytes(Mapper *mapper, const char *key, Use use, Bytes *bytes, bool as_l
 
 bool map_digest(Mapper *mapper, const char *key, uint8_t digest[MD5_SIZE]) {
   Bytes bytes = {mapper->reading ? digest : arena_copy(mapper->arena, digest, 1, MD5_SIZE), MD5_SIZE};
-  const dxk_node *node = mapper_peek(mapper, key);
+  const dxk_tree_node *node = mapper_peek(mapper, key);
   if (!bytes.data || !map_bytes(mapper, key, OPTIONAL, &bytes, true) || !bytes.size)
     return false;
   if (bytes.size != MD5_SIZE)
@@ -266,7 +267,7 @@ bool map_words(Mapper *mapper, const char *key, Use use, Bytes *words, FieldStyl
   if (!map_open_list(mapper, key, use, &count))
     return false;
   for (uint32_t index = 0; index < count; index++)
-    put_text(mapper, NULL, DXK_NODE_WORD, number_text(mapper->arena, words_at(*words, index), style));
+    put_text(mapper, NULL, DXK_TREE_WORD, number_text(mapper->arena, words_at(*words, index), style));
   map_close(mapper);
   return true;
 }
@@ -279,7 +280,7 @@ static bool put_float(Mapper *mapper, const char *key, float value) {
     decimal_write_float(&text, value);
   else
     buffer_format(&text, "%s%s%s", value < 0 ? "-" : "", point, isnan(value) ? "nan" : "inf");
-  put_text(mapper, key, DXK_NODE_WORD, arena_string(mapper->arena, buffer_as_string(&text)));
+  put_text(mapper, key, DXK_TREE_WORD, arena_string(mapper->arena, buffer_as_string(&text)));
   buffer_free(&text);
   return true;
 }
@@ -287,7 +288,7 @@ static bool put_float(Mapper *mapper, const char *key, float value) {
 static bool map_float(Mapper *mapper, const char *key, Use use, uint32_t *bits) {
   if (!mapper->reading)
     return use != UNWRITTEN && put_float(mapper, key, float_from_bits(*bits));
-  const dxk_node *node = mapper_take(mapper, key, use);
+  const dxk_tree_node *node = mapper_take(mapper, key, use);
   if (!node)
     return false;
   String text = node_text(node), word = string_skip(text, string_starts_with(text, STRING("-")));
@@ -317,7 +318,7 @@ static COLD bool refuse_name(Mapper *mapper, const Field *field) {
 
 static bool map_enumerator(Mapper *mapper, const Field *field, Use use, uint32_t *value) {
   if (mapper->reading) {
-    const dxk_node *node = mapper_take(mapper, field->name, use);
+    const dxk_tree_node *node = mapper_take(mapper, field->name, use);
     return node && (read_number(node_text(node), (uint32_t)low_bits(UINT32_MAX, field->width), value) ||
                     value_named(field->name_of, node_text(node), value) || refuse_name(mapper, field));
   }
@@ -327,7 +328,7 @@ static bool map_enumerator(Mapper *mapper, const Field *field, Use use, uint32_t
     name = field->name_of(stand_in);
     mapper->changed_values = true;
   }
-  return name ? use != UNWRITTEN && put_text(mapper, field->name, DXK_NODE_WORD, string_from(name))
+  return name ? use != UNWRITTEN && put_text(mapper, field->name, DXK_TREE_WORD, string_from(name))
               : map_number(mapper, field->name, use, value, UINT32_MAX);
 }
 

@@ -108,6 +108,8 @@ static uint32_t version_in_comment(String source) {
 bool root_signature_parse_hlsl(Context *context, String source, String macro, uint32_t version,
                                RootSignature *signature) {
   source = string_skip(source, string_starts_with(source, STRING("\xEF\xBB\xBF")) ? 3 : 0);
+  if (!source.data)
+    source = STRING("");
   if (!version)
     version = version_in_comment(source);
   Gatherer gatherer = {context, source, .text.context = context, .result.source = source};

@@ -85,9 +85,26 @@ static SignatureParameter *median(SignatureParameter *a, SignatureParameter *b, 
   return signature_precedes(a, c) ? a : signature_precedes(b, c) ? c : b;
 }
 
+static int compare_content(const void *left, const void *right) {
+  for (const Field *field = SIGNATURE_PARAMETER_FIELDS; field->name; field++)
+    if (field->style != FIELD_DERIVED && field_get(field, left) != field_get(field, right))
+      return field_get(field, left) < field_get(field, right) ? -1 : 1;
+  return string_compare(((const SignatureParameter *)left)->name, ((const SignatureParameter *)right)->name);
+}
+
+static int compare_fully(const void *left, const void *right) {
+  return signature_precedes(left, right)   ? -1
+         : signature_precedes(right, left) ? 1
+                                           : compare_content(left, right);
+}
+
 // Quicksort around a median of three, down to runs of 16.
 static void partition(SignatureParameter *first, SignatureParameter *end, unsigned depth) {
-  while (end - first > 16 && depth--) {
+  while (end - first > 16) {
+    if (!depth--) {
+      qsort(first, (size_t)(end - first), sizeof *first, compare_fully);
+      return;
+    }
     swap(first, median(first + 1, first + (end - first) / 2, end - 1));
     SignatureParameter *low = first, *high = end;
     for (;;) {
@@ -153,19 +170,14 @@ bool signature_compare(Differences *differences, Bytes expected, Bytes found) {
   return differences->total == known && bytes_compare(differences, "the part", expected, found);
 }
 
-static int compare_content(const void *left, const void *right) {
-  for (const Field *field = SIGNATURE_PARAMETER_FIELDS; field->name; field++)
-    if (field->style != FIELD_DERIVED && field_get(field, left) != field_get(field, right))
-      return field_get(field, left) < field_get(field, right) ? -1 : 1;
-  return string_compare(((const SignatureParameter *)left)->name, ((const SignatureParameter *)right)->name);
-}
-
 bool signature_same_parameters(Context *context, Bytes first, Bytes second) {
   Signature a, b;
   Problem problem;
   if (!signature_decode(context, &(Part){.data = first}, &a, &problem) ||
       !signature_decode(context, &(Part){.data = second}, &b, &problem) || a.count != b.count)
     return false;
+  if (!a.count)
+    return true;
   qsort(a.parameters, a.count, sizeof *a.parameters, compare_content);
   qsort(b.parameters, b.count, sizeof *b.parameters, compare_content);
   for (uint32_t index = 0; index < a.count; index++)

@@ -22,7 +22,7 @@ typedef struct Header {
   uint8_t digest[MD5_SIZE];
   uint32_t major, minor, size;
   Bytes offsets; // words
-  const dxk_node *size_node, *offsets_node;
+  const dxk_tree_node *size_node, *offsets_node;
 } Header;
 
 void map_header(Mapper *mapper, Header *header, uint32_t part_count);

@@ -146,7 +146,7 @@ static void count_vectors(Mapper *mapper, Psv *psv) {
 // LLVM also keeps masks for streams that the stage lacks, so those may have any length.
 static void map_mask(PsvMapping *mapping, const char *key, Use use, PsvMask mask) {
   Mapper *mapper = mapping->mapper;
-  const dxk_node *node = mapper_peek(mapper, key);
+  const dxk_tree_node *node = mapper_peek(mapper, key);
   uint32_t wanted = psv_mask_words(&mapping->psv, mask);
   Bytes *words = &mapping->psv.masks[mask];
   if (map_words(mapper, key, use, words, FIELD_HEX) && mapper->reading && wanted && words->size &&

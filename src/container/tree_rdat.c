@@ -77,9 +77,9 @@ static void map_bytes_reference(RdatMapping *mapping, const Field *field, RdatBy
   Bytes bytes = rdat_bytes(&mapping->rdat, *reference);
   if (!mapper->reading && ((!reference->offset && !reference->size) || !may_show(mapping, bytes)))
     return;
-  const dxk_node *node = mapper_peek(mapper, field->name);
+  const dxk_tree_node *node = mapper_peek(mapper, field->name);
   bool as_fields = strcmp(field->name, "RootSignature") == 0 &&
-                   (mapper->reading ? node && node->kind == DXK_NODE_MAP
+                   (mapper->reading ? node && node->kind == DXK_TREE_MAP
                                     : is_plain_root_signature(mapper->context, bytes));
   if (as_fields && map_open(mapper, field->name, OPTIONAL)) {
     Buffer encoded = {.context = mapper->context};

@@ -78,8 +78,8 @@ static void place_part(Mapper *mapper, const Header *header, uint32_t index, Buf
 }
 
 static void read_container(Mapper *mapper, bool dxc_layout, Buffer *output) {
-  const dxk_node *parts = mapper_peek(mapper, "Parts");
-  uint32_t count = parts && parts->kind == DXK_NODE_LIST ? parts->size : 0;
+  const dxk_tree_node *parts = mapper_peek(mapper, "Parts");
+  uint32_t count = parts && parts->kind == DXK_TREE_LIST ? parts->size : 0;
   Header header = {.major = 1};
   // Without the list, its absence or a misspelt key is the error to report.
   if (parts)
@@ -122,9 +122,9 @@ static void read_container(Mapper *mapper, bool dxc_layout, Buffer *output) {
   store_u32(output->data + CONTAINER_SIZE_OFFSET + 4, count);
 }
 
-bool tree_to_container(Context *context, const dxk_node *root, bool dxc_layout, Buffer *output) {
+bool tree_to_container(Context *context, const dxk_tree_node *root, bool dxc_layout, Buffer *output) {
   Mapper mapper = mapper_for_reading(context, root);
-  if (root->kind != DXK_NODE_MAP)
+  if (root->kind != DXK_TREE_MAP)
     return mapper_fail(&mapper, root, "a container is a map with the keys Header and Parts");
   if (!map_open(&mapper, NULL, REQUIRED))
     return false;

@@ -4,7 +4,7 @@
 
 // LLVM ignores RangesOffset, so it counts only where the parameter states its own offset too.
 static void map_table(Mapper *mapper, uint32_t version, RootParameter *table) {
-  const dxk_node *list = mapper_peek(mapper, "Ranges");
+  const dxk_tree_node *list = mapper_peek(mapper, "Ranges");
   map_count(mapper, "NumRanges", list ? list->size : table->range_count);
   map_number(mapper, "RangesOffset", OPTIONAL, &table->ranges_offset, INT32_MAX);
   if (table->payload_offset == UNSTATED)
@@ -96,7 +96,8 @@ bool tree_root_signature(Mapper *mapper, PartMapping *mapping) {
     return false;
   if (mapper->detail == DETAIL_LLVM)
     root_signature_lay_out(mapper->context, &signature);
-  const dxk_node *parameters = mapper_peek(mapper, "Parameters"), *samplers = mapper_peek(mapper, "Samplers");
+  const dxk_tree_node *parameters = mapper_peek(mapper, "Parameters"),
+                      *samplers = mapper_peek(mapper, "Samplers");
   if (map_number(mapper, "Version", REQUIRED, &signature.version, ROOT_VERSION_1_2) && !signature.version)
     mapper_fail(mapper, mapper->last, "Version must be 1, 2 or 3, for 1.0, 1.1 or 1.2");
   map_count(mapper, "NumRootParameters", parameters ? parameters->size : signature.parameter_count);

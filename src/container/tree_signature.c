@@ -46,7 +46,7 @@ NamePlacer placer_begin(Context *context, Bytes table) {
 
 uint32_t placer_find(NamePlacer *placer, String name, uint32_t offset) {
   Bytes table = buffer_as_bytes(&placer->table);
-  if (bytes_hold(table, offset, name.size + 1) && !table.data[offset + name.size] &&
+  if (table.data && bytes_hold(table, offset, name.size + 1) && !table.data[offset + name.size] &&
       string_equal(name, (String){(const char *)table.data + offset, name.size}))
     return offset;
   uint32_t first = string_map_get(&placer->firsts, name);

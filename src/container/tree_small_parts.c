@@ -6,7 +6,7 @@
 enum { BITCODE_OFFSET = 16, LAST_FEATURE = 33 };
 
 static void encode_program(Mapper *mapper, PartMapping *mapping, Program program, uint32_t bitcode_size) {
-  const dxk_node *size_node = mapper_peek(mapper, "Size");
+  const dxk_tree_node *size_node = mapper_peek(mapper, "Size");
   uint64_t start = (uint64_t)PROGRAM_HEADER_SIZE - BITCODE_OFFSET + program.bitcode_offset;
   uint64_t end = start + bitcode_size, words = (end + 3) / 4;
   if (bitcode_size < program.bitcode.size)

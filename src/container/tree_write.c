@@ -15,7 +15,7 @@ static bool rehearse(Context *context, PartMapping mapping, Detail detail, Buffe
   Buffer output = {.context = &trial};
   Mapper mapper = mapper_for_writing(&trial, &trial.arena, detail);
   bool fine = map_content(&mapper, NULL, kind, &mapping);
-  const dxk_node *root = mapper_finish(&mapper);
+  const dxk_tree_node *root = mapper_finish(&mapper);
   if (fine && root) {
     mapping = (PartMapping){.part.name = kind->name, .output = &output};
     mapper = mapper_for_reading(&trial, root);
@@ -232,7 +232,7 @@ static void write_container(Mapper *mapper, const Container *container, Bytes fi
                    "replaced values that LLVM has no name for, or bytes that are not UTF-8");
 }
 
-const dxk_node *tree_from_container(Context *context, Bytes bytes, bool for_llvm) {
+const dxk_tree_node *tree_from_container(Context *context, Bytes bytes, bool for_llvm) {
   Container container;
   if (!container_read(context, bytes, &container, NULL))
     return NULL;

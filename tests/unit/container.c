@@ -138,7 +138,7 @@ static void floats_survive_text(void **state) {
 
 // Either the container is refused with a reason, or its tree gives it back.
 static bool survives_the_tree(Bytes bytes) {
-  const dxk_node *root;
+  const dxk_tree_node *root;
   dxk_result tree = dxk_to_tree(bytes, NULL, &root);
   bool is_read = tree.status == DXK_OK;
   if (is_read) {
@@ -194,8 +194,9 @@ static void *resize_until_spent(void *user, void *block, size_t size) {
   return realloc(block, size);
 }
 
-static dxk_result make_call(size_t call, Bytes shader, const dxk_node *tree, const dxk_allocator *allocator) {
-  const dxk_node *root;
+static dxk_result make_call(size_t call, Bytes shader, const dxk_tree_node *tree,
+                            const dxk_allocator *allocator) {
+  const dxk_tree_node *root;
   Bytes text =
       string_as_bytes(STRING("#define RS \"CBV(b0), DescriptorTable(SRV(t0)), \" \"StaticSampler(s0)\""));
   switch (call) {
@@ -210,7 +211,7 @@ static dxk_result make_call(size_t call, Bytes shader, const dxk_node *tree, con
 static void running_out_of_memory_is_reported(void **state) {
   for (size_t run = 0; run < 10; run++) {
     Bytes shader = test_read_file(*state, run % 2 ? SHADER : LIBRARY);
-    const dxk_node *tree = tree_from_container(*state, shader, false);
+    const dxk_tree_node *tree = tree_from_container(*state, shader, false);
     dxk_status status = DXK_OUT_OF_MEMORY;
     for (size_t allowed = 0; status == DXK_OUT_OF_MEMORY; allowed++) {
       size_t budget = allowed;
