@@ -326,7 +326,18 @@ static void print_constant_operands(Printer *printer, const IrConstant *constant
   }
 }
 
+// An integer too wide for `bits` is held as 32-bit words, lowest first.
+static void print_wide_integer(Printer *printer, const IrConstant *constant) {
+  PRINT(printer, "u0x");
+  for (uint32_t i = constant->operand_count; i--;)
+    print_digits(printer, ir_constant(printer->module, constant->operands[i])->bits, 8, 16);
+}
+
 static void print_aggregate(Printer *printer, const IrConstant *constant, unsigned depth) {
+  if (ir_type_kind(printer->module, constant->type) == IR_TYPE_INTEGER) {
+    print_wide_integer(printer, constant);
+    return;
+  }
   if (is_string(printer->module, constant)) {
     PRINT(printer, "c\"");
     for (uint32_t i = 0; i < constant->operand_count; i++) {

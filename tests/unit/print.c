@@ -116,6 +116,11 @@ static void test_modern_locations_lie_in_one_subprogram(void **state) {
   assert_has(modern, "!4 = distinct !{!4}");
 }
 
+static void test_wide_integers_keep_every_bit(void **state) {
+  IrModule *module = parse(*state, STRING("@a = global i72 36893488147419103233"), IR_DIALECT_MODERN);
+  assert_has(print(module, false), "i72 u0x000000020000000000000001");
+}
+
 static void test_pointees_survive_opaque_pointers(void **state) {
   const char *text = "\n%P = type { float }\n%H = type { i8* }\n%T = type { i32 }\n\n"
                      "@g = external constant %H\n\n"
@@ -183,6 +188,7 @@ int main(void) {
                                      CONTEXT_TEST(test_labels_count_past_each_power_of_ten),
                                      CONTEXT_TEST(test_modern_text_reads_back),
                                      CONTEXT_TEST(test_modern_locations_lie_in_one_subprogram),
+                                     CONTEXT_TEST(test_wide_integers_keep_every_bit),
                                      CONTEXT_TEST(test_pointees_survive_opaque_pointers),
                                      CONTEXT_TEST(test_debug_table_is_consistent),
                                      CONTEXT_TEST(test_deep_types_are_refused),
