@@ -326,7 +326,8 @@ static dxk_builder *new_compute(void) {
 #define MISUSE(message, ...) (b = new_compute(), (__VA_ARGS__), expect_refusal(b, DXK_MISUSE, message))
 
 static void wrong_instructions_are_named(void **state) {
-  dxk_builder *b = *state;
+  (void)state;
+  dxk_builder *b = NULL;
   MISUSE("there is no op 'Sine'", DXK_OP(b, "Sine", DXK_F32, f32(b, 1)));
   MISUSE("there is no op ''", dxk_op(b, NULL, DXK_VOID, NULL, 0));
   MISUSE("Sin takes 1 operands (value), not 0", dxk_op(b, "Sin", DXK_F32, NULL, 0));
@@ -349,7 +350,8 @@ static void wrong_instructions_are_named(void **state) {
 }
 
 static void wrong_structure_is_named(void **state) {
-  dxk_builder *b = *state;
+  (void)state;
+  dxk_builder *b = NULL;
   dxk_value value = {0};
   dxk_block block = {0};
   MISUSE("the block has ended", dxk_return(b, NULL));
@@ -373,7 +375,8 @@ static void wrong_structure_is_named(void **state) {
 }
 
 static void wrong_declarations_are_named(void **state) {
-  dxk_builder *b = *state;
+  (void)state;
+  dxk_builder *b = NULL;
   MISUSE("must be one of Texture1D, Texture2D,",
          dxk_add_resource(b, &(dxk_resource_info){"a", .kind = "Texture"}));
   MISUSE("info is NULL", dxk_add_resource(b, NULL));
