@@ -49,5 +49,7 @@ bench: configure
 	@set -e; for script in $(BENCHES); do \
 	  BUILD=$(BUILD) CORPUS=$(CORPUS) DXC=$(DXC) SHADERS=$(SHADERS) python3 $$script; done
 
+include $(wildcard make/*.mk)
+
 clean:
 	rm -rf $(BUILD) $(BUILD)-sanitize

@@ -10,9 +10,29 @@ static bool has_native_half(const Translator *translator) {
   return !model_uses_min_precision(translator->lowering->model);
 }
 
+// An operand of a new value, if an instruction with this opcode made it; otherwise 0.
+static IrValue operand_of(const Translator *translator, IrValue value, IrOpcode opcode, uint32_t index) {
+  const IrInstruction *instruction = ir_instruction(&translator->builder.body, value);
+  return instruction->opcode == opcode ? ir_operands(&translator->builder.body, instruction)[index] : 0;
+}
+
+// If from_words() made this i64, the word that it was made of, so that merely copying one needs no i64.
+static IrValue original_word(Translator *translator, IrValue value, uint32_t index) {
+  IrValue low = operand_of(translator, value, IR_OR, 0), high = operand_of(translator, value, IR_OR, 1);
+  if (operand_of(translator, low, IR_SHL, 0)) {
+    low = high;
+    high = operand_of(translator, value, IR_OR, 0);
+  }
+  IrValue words[] = {operand_of(translator, low, IR_ZEXT, 0), operand_of(translator, operand_of(translator, high, IR_SHL, 0), IR_ZEXT, 0)};
+  return new_type(translator, words[0]) == IR_I32 && new_type(translator, words[1]) == IR_I32 &&
+         operand_of(translator, high, IR_SHL, 1) == ir_integer(translator->module, IR_I64, 32) ? words[index] : 0;
+}
+
 // Word `index` of the piece, zero-extended.
 static IrValue word_of(Translator *translator, Piece piece, uint32_t index) {
   IrValue value = piece.value;
+  if (piece.type == IR_I64 && original_word(translator, value, index))
+    return original_word(translator, value, index);
   if (piece.type == IR_DOUBLE)
     return ir_extract_value(&translator->builder, EMIT_OP(translator, OP_SPLIT_DOUBLE, IR_DOUBLE, value),
                             index);

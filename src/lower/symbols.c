@@ -173,8 +173,15 @@ static bool keeps_named_metadata(const Lowering *lowering, String name) {
   return string_is(name, "llvm.ident") || (lowering->from_dxil && string_starts_with(name, STRING("dx.")));
 }
 
-// LLVM 3.7 drops debug information that does not state its version.
-static void state_debug_version(IrModule *module) {
+// Where debug information names a function that was inlined away, it holds an untyped undef. And LLVM 3.7 drops
+// debug information that does not state its version.
+static void finish_debug_information(IrModule *module) {
+  IrValue gone = ir_undef(module, ir_pointer_type(module, ir_function_type(module, IR_VOID, NULL, 0, false), 0));
+  for (IrMetadata id = 1; id < module->metadata.count; id++) {
+    const IrTypeInfo *type = ir_type(module, ir_constant(module, ir_md_as_value(module, id))->type);
+    if (type->kind == IR_TYPE_POINTER && !type->element)
+      module->metadata.items[id].value = gone;
+  }
   IrMetadata flag[] = {ir_md_integer(module, IR_I32, 2), ir_md_string(module, STRING("Debug Info Version")),
                        ir_md_integer(module, IR_I32, 3)};
   IrMetadata node = ir_md_tuple(module, flag, COUNT_OF(flag));
@@ -197,7 +204,7 @@ bool lower_finish_symbols(Lowering *lowering) {
     if (!keeps_named_metadata(lowering, module->named_metadata.items[index].name))
       ir_remove_named_metadata(module, module->named_metadata.items[index].name);
   if (ir_named_metadata(module, STRING("llvm.dbg.cu")))
-    state_debug_version(module);
+    finish_debug_information(module);
   module->comdats.count = 0;
   module->source_name = (String){0};
   module->triple = STRING("dxil-ms-dx");
