@@ -103,7 +103,10 @@ static void place_allocas(Inliner *inliner, const IrBody *body) {
 
 static IrMetadata inlined_location(Frame *frame, IrMetadata location, unsigned depth) {
   IrModule *module = frame->inliner->module;
-  if (!frame->call_location || ir_debug_kind(module, location) != IR_DI_LOCATION || depth > LIMIT_NESTING)
+  // clang's entry point has no lines of its own, so what is inlined into it keeps those that it had.
+  if (!frame->call_location)
+    return location;
+  if (ir_debug_kind(module, location) != IR_DI_LOCATION || depth > LIMIT_NESTING)
     return frame->call_location;
   IrMetadata inlined = number_map_get(&frame->locations, location);
   if (inlined)
