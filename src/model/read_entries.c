@@ -67,6 +67,8 @@ static const ModelPort *read_ports(const Tuple *parent, uint32_t index, uint32_t
   static const TupleShape list_shape = {"a node's inputs or outputs", "input or output", 0, ANY_COUNT};
   static const TupleShape port_shape = {"a node's input or output", "tag, value", 0, ANY_COUNT};
   Tuple list = tuple_open(parent, index, &list_shape);
+  if (*count)
+    reader_pass_over(parent->reader, "a node lists its inputs or its outputs twice");
   ModelPort *ports = tuple_array(&list, sizeof *ports);
   for (uint32_t at = 0; at < list.count; at++) {
     Tuple port = tuple_open_tagged(&list, at, &port_shape, false);
