@@ -132,7 +132,8 @@ class Program:
         self.add_light()
         self.lines.append(f"  br label %if.end{number}")
         self.place(f"if.end{number}")
-        self.vector = self.emit("sum.0", f"phi nsz {VECTOR} [ {self.vector}, %if.then{number} ], [ {vector}, %{before} ]")
+        self.vector = self.emit("sum.0", f"phi nsz {VECTOR} [ {self.vector}, %if.then{number} ], "
+                                         f"[ {vector}, %{before} ]")
         self.index = self.emit("index.0", f"phi i32 [ {self.index}, %if.then{number} ], [ {index}, %{before} ]")
 
     def loop(self) -> None:

@@ -12,7 +12,8 @@ file(CONFIGURE OUTPUT commands.def CONTENT "${command_rows}")
 include(${PROJECT_SOURCE_DIR}/hlsl/embed.cmake)
 
 add_executable(dxilkit_program ${sources})
-set_target_properties(dxilkit_program PROPERTIES OUTPUT_NAME dxilkit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(dxilkit_program PROPERTIES OUTPUT_NAME dxilkit EXPORT_NAME program
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(dxilkit_program PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(dxilkit_program PRIVATE _XOPEN_SOURCE=700 _DEFAULT_SOURCE)
 target_link_libraries(dxilkit_program PRIVATE dxilkit Threads::Threads)
@@ -30,4 +31,13 @@ if(DXK_STATIC_PROGRAM)
 else()
   target_link_libraries(dxilkit_program PRIVATE PkgConfig::program_libraries)
 endif()
-install(TARGETS dxilkit_program)
+add_executable(dxilkit::program ALIAS dxilkit_program)
+
+# The program writes its own manual page and completions.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT dxilkit.1 dxilkit _dxilkit DEPENDS dxilkit_program
+    COMMAND dxilkit_program manual man -o dxilkit.1
+    COMMAND dxilkit_program manual bash -o dxilkit
+    COMMAND dxilkit_program manual zsh -o _dxilkit)
+  add_custom_target(dxilkit_manual ALL DEPENDS dxilkit.1)
+endif()

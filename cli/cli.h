@@ -5,6 +5,7 @@
 #define DXK_CLI_H
 
 #include "dxilkit/core.h"
+#include "dxilkit/limits.h"
 
 #include <stdio.h>
 

@@ -24,7 +24,7 @@ static int read_all(int file, size_t capacity, dxk_bytes *content) {
     if (got < 0 && errno != EINTR)
       return errno;
     content->size = size += got > 0 ? (size_t)got : 0;
-    if (size > dxk_input_limit())
+    if (size > (size_t)DXK_MOST_INPUT_SIZE)
       return EFBIG;
   }
   return 0;
@@ -38,7 +38,7 @@ int cli_try_read(const char *path, dxk_bytes *content) {
     return errno;
   struct stat status;
   uint64_t size = fstat(file, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 1 << 16;
-  int error = size > dxk_input_limit() ? EFBIG : read_all(file, (size_t)size + 1, content);
+  int error = size > (size_t)DXK_MOST_INPUT_SIZE ? EFBIG : read_all(file, (size_t)size + 1, content);
   if (!is_standard)
     close(file);
   if (error)
@@ -50,7 +50,7 @@ int cli_read(const char *path, dxk_bytes *content) {
   int error = cli_try_read(path, content);
   if (error != EFBIG)
     return error ? cli_error("cannot read %s: %s", path, strerror(error)) : EXIT_OK;
-  cli_error("%s is over the limit of %zu bytes of input", path, dxk_input_limit());
+  cli_error("%s is over the limit of %zu bytes of input", path, (size_t)DXK_MOST_INPUT_SIZE);
   return EXIT_BAD_INPUT;
 }
 

@@ -12,6 +12,10 @@ const Command *const all_commands[] = {
 #undef COMMAND
     NULL};
 
+const char help_conventions[] =
+    "A file named - is standard input or output.\n"
+    "Exit status: 0 success; 1 invalid, malformed or unsupported input; 2 usage or I/O.";
+
 const Command *help_find_command(const char *name) {
   const Command *const *command = all_commands;
   while (*command && strcmp((*command)->name, name) != 0)
@@ -23,9 +27,7 @@ int help_print_overview(FILE *stream) {
   fputs("usage: dxilkit COMMAND [OPTIONS] ...\n\n", stream);
   for (const Command *const *command = all_commands; *command; command++)
     fprintf(stream, "  %-11s %s\n", (*command)->name, (*command)->summary);
-  fputs("\nSee dxilkit COMMAND --help. A file named - is standard input or output.\n"
-        "Exit status: 0 success; 1 invalid, malformed or unsupported input; 2 usage or I/O.\n",
-        stream);
+  fprintf(stream, "\nSee dxilkit COMMAND --help. %s\n", help_conventions);
   return EXIT_OK;
 }
 

@@ -7,6 +7,9 @@
 // In alphabetical order, ended by NULL.
 extern const Command *const all_commands[];
 
+// What holds for every command.
+extern const char help_conventions[];
+
 const Command *help_find_command(const char *name);
 
 // These return EXIT_OK.

@@ -97,6 +97,10 @@ static int emit(Job *job, Clang *clang, const char *path) {
     return cli_error("'%s' is not the name of a function", entry);
   ADD(job, "-Xclang", "-hlsl-entry", "-Xclang", entry ? entry : "main");
   add_settings(job);
+  if (cli_value(job->arguments, "depfile")) {
+    ADD(job, "-MMD", "-MF", clang->files[CLANG_DEPENDENCIES]);
+    add_joined(job, "-MQ", cli_value(job->arguments, "output"));
+  }
   add_joined(job, *path == '@' || (*path == '-' && path[1]) ? "./" : "", path);
   return job->out_of_memory ? EXIT_USAGE : clang_run(clang, job->words);
 }
@@ -107,11 +111,22 @@ static int optimise(Job *job, Clang *clang) {
   return clang_run(clang, job->words);
 }
 
+static int write_dependencies(const Clang *clang, const char *path) {
+  dxk_bytes rule;
+  int status = cli_read(clang->files[CLANG_DEPENDENCIES], &rule);
+  if (!status)
+    status = cli_write(path, rule);
+  cli_release(&rule);
+  return status;
+}
+
 static int translate(Job *job, const char *path, bool optimises, dxk_bytes *ir) {
   Clang clang;
   int status = clang_begin(&clang, cli_value(job->arguments, "clang"));
   if (!status)
     status = emit(job, &clang, path);
+  if (!status && cli_value(job->arguments, "depfile"))
+    status = write_dependencies(&clang, cli_value(job->arguments, "depfile"));
   if (!status)
     status = repair_ir(&clang, path);
   if (!status && optimises)
@@ -128,13 +143,15 @@ int hlsl_translate(const Arguments *arguments, const char *path, dxk_bytes *ir) 
   *ir = (dxk_bytes){0};
   if (!cli_number(arguments, "optimize", 0, 3, &level) || choose_target(&job))
     return EXIT_USAGE;
+  if (cli_value(arguments, "depfile") && !cli_value(arguments, "output"))
+    return cli_error("--depfile needs -o FILE, which is the target of its rule");
   snprintf(job.level, sizeof job.level, "-O%c", (char)('0' + level));
 
   // A file that cannot be read is the user's slip, not an invalid shader, which is all that clang would say.
   if (strcmp(path, "-") != 0 && access(path, R_OK) != 0)
     return cli_error("cannot read %s: %s", path, strerror(errno));
   job.words = calloc(FIXED_WORDS + arguments->setting_count, sizeof *job.words);
-  job.made = calloc(1 + arguments->setting_count, sizeof *job.made);
+  job.made = calloc(2 + arguments->setting_count, sizeof *job.made);
   int status = job.words && job.made ? translate(&job, path, level > 0, ir) : cli_error("out of memory");
   for (size_t i = 0; i < job.made_count; i++)
     free(job.made[i]);

@@ -1,8 +1,5 @@
-# The stand-ins get a folder of their own, so that they shadow nothing unasked.
-set(destination ${CMAKE_INSTALL_LIBDIR}/dxilkit/compat)
-
 add_library(dxil SHARED library.c com.c result.c validator.c builder.c)
-target_link_libraries(dxil PRIVATE dxilkit)
+target_link_libraries(dxil PRIVATE dxilkit_internal)
 # What takes little of a validation's time is compiled again for size, which nearly halves it. The linker then
 # has no need of the archive's copies.
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT DXK_SANITIZE)
@@ -19,7 +16,7 @@ if(WIN32)
   set_target_properties(dxil PROPERTIES PREFIX "")
   target_sources(dxil PRIVATE dxil.def)
 elseif(NOT APPLE)
-  target_link_options(dxil PRIVATE LINKER:--gc-sections,--as-needed,--exclude-libs,ALL)
+  target_link_options(dxil PRIVATE LINKER:--gc-sections,--as-needed,--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   # Programs ship this library with them, so a release build is kept small where the linker knows how.
   include(CheckLinkerFlag)
   set(small_options LINKER:--fatal-warnings,-z,pack-relative-relocs
@@ -29,7 +26,6 @@ elseif(NOT APPLE)
     target_link_options(dxil PRIVATE "$<$<CONFIG:Release,MinSizeRel>:${small_options}>")
   endif()
 endif()
-install(TARGETS dxil LIBRARY DESTINATION ${destination} RUNTIME DESTINATION ${destination})
 
 if(UNIX)
   add_executable(dxv dxv.c ../cli/files.c ../cli/report.c)
@@ -39,5 +35,4 @@ if(UNIX)
   if(NOT APPLE)
     target_link_options(dxv PRIVATE LINKER:--gc-sections,--as-needed)
   endif()
-  install(TARGETS dxv DESTINATION ${destination})
 endif()

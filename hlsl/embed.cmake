@@ -1,4 +1,4 @@
-# Builds the HLSL headers into the program, so that it works from any folder, and installs a copy to read.
+# Builds the HLSL headers into the program, so that it works from any folder.
 file(GLOB hlsl_headers CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${hlsl_headers})
 foreach(header IN LISTS hlsl_headers)
@@ -10,4 +10,3 @@ foreach(header IN LISTS hlsl_headers)
   string(APPEND header_rows "HEADER(\"${name}\", ${bytes})\n")
 endforeach()
 file(CONFIGURE OUTPUT hlsl_headers.def CONTENT "${header_rows}")
-install(FILES ${hlsl_headers} DESTINATION ${CMAKE_INSTALL_DATADIR}/dxilkit/hlsl)

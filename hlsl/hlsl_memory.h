@@ -27,6 +27,9 @@ enum BARRIER_SEMANTIC_FLAG { GROUP_SYNC = 1, GROUP_SCOPE = 2, DEVICE_SCOPE = 4 }
 void Barrier(uint memory, uint semantics) __DXK_OP(BarrierByMemoryType, void);
 #endif
 
+// dxilkit packs a cbuffer anew, since clang does it wrongly, unless it finds this mark on a member.
+#define packoffset(...) packoffset(__VA_ARGS__) __attribute__((weak))
+
 // clang's loads have already turned the status into a truth value.
 inline bool CheckAccessFullyMapped(uint status) { return status != 0; }
 
@@ -98,7 +101,10 @@ __DXK_FLOAT_ATOMICS(shared)
   __DXK_CREATE(Self, __createFromBinding, __builtin_hlsl_resource_handlefrombinding) \
   __DXK_CREATE(Self, __createFromImplicitBinding, __builtin_hlsl_resource_handlefromimplicitbinding) \
   void GetDimensions(out uint bytes) const { __builtin_hlsl_resource_getdimensions_x(__handle, bytes); } \
-  template <typename T = uint> T Load(uint offset) const { return __DXK_AT(T, offset); } \
+  template <typename T = uint> T Load(uint offset) const { \
+    __dxk::check_layout<T>(); \
+    return __DXK_AT(T, offset); \
+  } \
   uint2 Load2(uint offset) const { return Load<uint2>(offset); } \
   uint3 Load3(uint offset) const { return Load<uint3>(offset); } \
   uint4 Load4(uint offset) const { return Load<uint4>(offset); }
@@ -122,7 +128,10 @@ __DXK_FLOAT_ATOMICS(shared)
     old = __dxk::atomic_compare(__DXK_AT(Unsigned, offset), expected, value); \
   }
 #define __DXK_WRITABLE \
-  template <typename T> void Store(uint offset, T value) const { __DXK_AT(T, offset) = value; } \
+  template <typename T> void Store(uint offset, T value) const { \
+    __dxk::check_layout<T>(); \
+    __DXK_AT(T, offset) = value; \
+  } \
   void Store2(uint offset, uint2 value) const { Store(offset, value); } \
   void Store3(uint offset, uint3 value) const { Store(offset, value); } \
   void Store4(uint offset, uint4 value) const { Store(offset, value); } \
@@ -140,6 +149,19 @@ __DXK_FLOAT_ATOMICS(shared)
   }
 
 namespace __dxk {
+// An initialiser list takes exactly as many scalars as its type has, which is a way to count them.
+template <int count> struct scalars { float items[count]; };
+template <typename T, int count, typename = __decltype(scalars<count>{value_of<T>()})> char has_scalars(int);
+template <typename T, int count> int has_scalars(float);
+#define __DXK_ALL_OF_SIZE(bytes) (sizeof(has_scalars<T, sizeof(T) / bytes>(0)) == 1 && sizeof(T) % bytes == 0)
+
+template <typename T> void check_layout() {
+  const bool is_dense = !__is_class(T) || __DXK_ALL_OF_SIZE(2) || __DXK_ALL_OF_SIZE(4) || __DXK_ALL_OF_SIZE(8);
+  _Static_assert(is_dense,
+                 "clang 22 misplaces the members of a struct that has a vector of three or scalars of "
+                 "several widths; move them one by one");
+}
+
 template <typename F> struct result;
 template <typename R, typename A> struct result<R(A)> { typedef R type; };
 template <typename V> using signed_like_32 = typename choice<__is_signed(V), int, uint>::type;

@@ -30,7 +30,7 @@ static const Option options[] = {
 const Command command_asm = {
     .name = "asm",
     .operands = "IN -o OUT",
-    .summary = "assemble DXIL text into a validated, signed container",
+    .summary = "Assemble DXIL text into a validated, signed container",
     .details =
         "Text cannot hold a root signature, subobjects, reflection, the compiler's version or private\n"
         "data. To keep them when you edit a shader, pass the container that the text came from to --like.",

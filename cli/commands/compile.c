@@ -35,13 +35,19 @@ static const Option options[] = {
     {"debug", 'g', NULL, "keep line information"},
     {"validator-version", 0, "1.N", "make the container for an older runtime"},
     {"like", 0, "ORIGINAL", "keep this container's parts, and what it holds that IR cannot"},
-    HLSL_OPTIONS,
+    {"entry", 'E', "NAME", "the entry point (for HLSL, main by default)"},
+    {"define", 'D', "NAME[=VALUE]", "HLSL: define a macro"},
+    {"include", 'I', "FOLDER", "HLSL: search this folder for included files"},
+    {"optimize", 'O', "LEVEL", "HLSL: 0 to 3 (default: 2)"},
+    {"enable-16bit-types", 0, NULL, "HLSL: make half, int16_t and uint16_t 16 bits wide"},
+    {"depfile", 0, "FILE", "HLSL: write a Makefile rule that lists the included files"},
+    {"clang", 0, "PATH", "HLSL: the clang 22 to run (default: clang-22, then clang)"},
     {0}};
 
 const Command command_compile = {
     .name = "compile",
     .operands = "IN -o OUT",
-    .summary = "compile HLSL or LLVM IR into a validated, signed container",
+    .summary = "Compile HLSL or LLVM IR into a validated, signed container",
     .details = "IN is HLSL if its name ends in .hlsl; otherwise the text or bitcode of LLVM 21 or 22.\n"
                "The passes are read, target, optimize, ops, clean, metadata and flags.",
     .fewest_operands = 1,

@@ -17,7 +17,7 @@ const Command command_explain = {
     .summary = "Say what an op, opcode number, rule, flag or flag mask means",
     .details =
         "NAME is, in any letter case, an op (Sin), an op's function (dx.op.unary.f32), a flag (WaveOps),\n"
-        "a rule (META.FLAGSUSAGE) or a number (57, 0x80010); or ops, flags or rules for a whole table.",
+        "a rule (META.FLAGSUSAGE) or a number (57, 0x80010); or ops, flags, rules or limits for a table.",
     .fewest_operands = 1,
     .most_operands = 1,
     .options = options,

@@ -47,7 +47,7 @@ static const Option options[] = {
 const Command command_run = {
     .name = "run",
     .operands = "PIPELINE SHADER",
-    .summary = "execute a compute shader on the CPU and check its results",
+    .summary = "Execute a compute shader on the CPU and check its results",
     .details =
         "PIPELINE is a YAML file in the format of LLVM's offload test suite, with buffers, bindings and\n"
         "expected results. SHADER is a container. The status is 0 if every result holds.",

@@ -35,7 +35,8 @@ char *clang_join(const char *first, const char *second) {
 }
 
 int clang_begin(Clang *clang, const char *program) {
-  static const char *const names[CLANG_FILES] = {"/printed", "/emitted.ll", "/repaired.ll", "/optimised.ll"};
+  static const char *const names[CLANG_FILES] = {"/printed", "/emitted.ll", "/repaired.ll", "/optimised.ll",
+                                                 "/dependencies"};
   const char *parent = getenv("TMPDIR");
   parent = parent && *parent == '/' ? parent : "/tmp";
   *clang = (Clang){.program = program, .folder = clang_join(parent, "/dxilkit-XXXXXX")};

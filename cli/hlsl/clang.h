@@ -10,6 +10,7 @@ typedef enum ClangFile {
   CLANG_EMITTED,
   CLANG_REPAIRED,
   CLANG_OPTIMISED,
+  CLANG_DEPENDENCIES,
   CLANG_FILES
 } ClangFile;
 

@@ -1,16 +1,20 @@
 // Corrects clang 22's known faults in its unoptimised IR.
 #include "hlsl/repair.h"
 
-#include "hlsl/structs.h"
+#include "hlsl/packing.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct Repair {
   const char *source;
-  Struct *records, *layouts;
+  Struct *records, *layouts, *last_buffer;
   FILE *out;
+  char *measured; // in a structured buffer's GetDimensions: the handle, with its type
+  unsigned stride_count;
+  bool out_of_memory;
 } Repair;
 
 static int refuse(const Repair *repair, const Struct *layout, const char *problem) {
@@ -42,36 +46,14 @@ static void make_truth_one(char *line) {
     cast[strlen(" = ")] = 'z';
 }
 
-// A matrix shows as a bare array of scalars, where a real array has padding. Only a 4x4 one needs none.
-static bool has_unpadded_matrix(const char *line) {
-  for (const char *at = line; (at = strchr(at, '[')); at++) {
-    char *element;
-    unsigned long count = strtoul(at + 1, &element, 10);
-    bool is_whole = count == 16 && (!strncmp(element, " x float]", 9) || !strncmp(element, " x i32]", 7) ||
-                                    !strncmp(element, " x double]", 10) || !strncmp(element, " x i64]", 7));
-    if (count > 1 && !is_whole && strlen(element) > 3 && strchr("fdhi", element[3]))
-      return true;
-  }
-  return false;
-}
-
-static const Struct *layout_at(const Repair *repair, char *type) {
-  size_t size = (size_t)(structs_item_end(type) - type);
-  const Struct *layout = repair->layouts;
-  while (layout && (strlen(layout->name) != size || memcmp(layout->name, type, size) != 0))
-    layout = layout->next;
-  return layout;
-}
-
 // Writes the text up to `end`. A member's address is "getelementptr inbounds nuw TYPE, POINTER, i32 0, i32
 // N", with brackets if it is a constant, and POINTER may be another.
 static int write_corrected(Repair *repair, char *text, char *end, unsigned depth) {
-  enum { DEEPEST = 256 };
   static const char opening[] = "getelementptr inbounds nuw ", first_index[] = ", i32 0, i32 ";
   for (char *at = text; (at = strstr(at, opening)) && at < end;) {
     at += strlen(opening);
     at += *at == '(';
-    const Struct *layout = layout_at(repair, at);
+    const Struct *layout = structs_find(repair->layouts, at);
     if (!layout || at[strlen(layout->name)] != ',')
       continue;
     char *number = structs_item_end(at + strlen(layout->name) + 1);
@@ -80,7 +62,7 @@ static int write_corrected(Repair *repair, char *text, char *end, unsigned depth
     number += strlen(first_index);
     fwrite(text, 1, (size_t)(at - text), repair->out);
     unsigned long index = strtoul(number, &text, 10);
-    if (depth > DEEPEST || !structs_correct_index(layout, repair->records, &index))
+    if (depth > DXK_MOST_NESTING || !structs_correct_index(layout, repair->records, &index))
       return refuse(repair, layout, "clang 22 reads the wrong members of this struct from a cbuffer");
     int status = write_corrected(repair, at, number, depth + 1);
     if (status)
@@ -92,22 +74,66 @@ static int write_corrected(Repair *repair, char *text, char *end, unsigned depth
   return EXIT_OK;
 }
 
+// clang takes a bool in memory to be 0 or 1 and reads its lowest bit. In a buffer, any other value is true
+// too.
+static bool test_whole_bool(Repair *repair, char *line) {
+  char *range = strstr(line, ", !range !"), *cast = strstr(line, " = trunc "),
+       *to = cast ? strstr(cast, " to ") : NULL;
+  if (range && strstr(line, " = load "))
+    memset(range, ' ', 1 + strcspn(range + 1, ",\n"));
+  const char *end = to ? to + strcspn(to, ",\n") : NULL;
+  if (!end || (strncmp(end - 3, " i1", 3) != 0 && strncmp(end - 4, " i1>", 4) != 0))
+    return false;
+  blank(cast, " nuw");
+  const char *value = cast + strlen(" = trunc ");
+  fprintf(repair->out, "%.*s = icmp ne %.*s, zeroinitializer%s", (int)(cast - line), line, (int)(to - value),
+          value, end);
+  return true;
+}
+
+// GetDimensions asks for a structured buffer's length, and then stores the size that clang has for its
+// element. That store gets the real stride instead, from a function that is declared after this one.
+static bool ask_for_stride(Repair *repair, char *line) {
+  static const char store[] = "  store i32 ";
+  char *call = strstr(line, " = call i32 @llvm.dx.resource.getdimensions.x.");
+  char *handle = call ? strstr(call, "target(\"dx.RawBuffer\", ") : NULL;
+  if (handle && strchr("%[", handle[strlen("target(\"dx.RawBuffer\", ")]) && !repair->measured) {
+    repair->measured = strndup(handle, (size_t)(structs_item_end(handle) - handle));
+    repair->out_of_memory |= !repair->measured;
+  } else if (repair->measured && !strncmp(line, store, strlen(store)) &&
+             isdigit((unsigned char)line[strlen(store)])) {
+    fprintf(repair->out, "  %%dxk.stride = call i32 @llvm.dxk.stride.n%u(%s)\n%s%%dxk.stride%s",
+            repair->stride_count, repair->measured, store, structs_item_end(line));
+    return true;
+  } else if (repair->measured && *line == '}') {
+    *strrchr(repair->measured, ' ') = '\0';
+    fprintf(repair->out, "}\ndeclare i32 @llvm.dxk.stride.n%u(%s)\n", repair->stride_count++,
+            repair->measured);
+    free(repair->measured);
+    repair->measured = NULL;
+    return true;
+  }
+  return false;
+}
+
 static int repair_line(Repair *repair, char *line) {
   if (structs_is_buffer_layout(line)) {
-    if (!structs_add(&repair->layouts, line))
-      return cli_error("out of memory");
-    if (has_unpadded_matrix(line))
-      return refuse(repair, repair->layouts,
-                    "clang 22 lays out a matrix in a cbuffer wrongly unless it is 4x4 with 32 or 64 bits; "
-                    "use that, or vectors");
-  } else if (*line == ' ' || *line == 'd') { // an instruction, "define" or "declare"
+    Struct *layout = structs_find(repair->layouts, line);
+    const char *problem = packing_settle(layout, repair->layouts);
+    packing_write(layout, repair->out);
+    return problem ? refuse(repair, layout, problem) : EXIT_OK;
+  }
+  if (*line == ' ' || *line == 'd') { // an instruction, "define" or "declare"
     allow_special_floats(line);
     make_truth_one(line);
     if (strstr(line, " = addrspacecast <"))
       return refuse(repair, NULL,
                     "clang 22 cannot pass a matrix of bools to a function; use a matrix of integers");
   }
-  return write_corrected(repair, line, line + strlen(line), 0);
+  if ((*line == ' ' && test_whole_bool(repair, line)) || ask_for_stride(repair, line))
+    return EXIT_OK;
+  return repair->out_of_memory ? cli_error("out of memory")
+                               : write_corrected(repair, line, line + strlen(line), 0);
 }
 
 static int note_record(Repair *repair, char *line) {
@@ -115,6 +141,18 @@ static int note_record(Repair *repair, char *line) {
   bool noted =
       strncmp(line, label, strlen(label)) != 0 || structs_add(&repair->records, line + strlen(label));
   return noted ? EXIT_OK : cli_error("out of memory");
+}
+
+// A cbuffer's global is followed by those of its members, which hlsl.h makes weak if they have a packoffset.
+static int note_layout(Repair *repair, char *line) {
+  static const char buffer[] = "target(\"dx.CBuffer\", ";
+  const char *type = *line == '@' ? strstr(line, buffer) : NULL;
+  if (type)
+    repair->last_buffer = structs_find(repair->layouts, type + strlen(buffer));
+  else if (*line == '@' && repair->last_buffer && strstr(line, " = extern_weak "))
+    repair->last_buffer->has_explicit_offsets = true;
+  return !structs_is_buffer_layout(line) || structs_add(&repair->layouts, line) ? EXIT_OK
+                                                                                : cli_error("out of memory");
 }
 
 static int each_line(Repair *repair, const char *path, int (*take)(Repair *, char *)) {
@@ -140,10 +178,13 @@ int repair_ir(const Clang *clang, const char *source) {
     return cli_error("cannot write %s: %s", path, strerror(errno));
   int status = each_line(&repair, clang->files[CLANG_PRINTED], note_record);
   if (!status)
+    status = each_line(&repair, clang->files[CLANG_EMITTED], note_layout);
+  if (!status)
     status = each_line(&repair, clang->files[CLANG_EMITTED], repair_line);
   bool failed = ferror(repair.out);
   if ((fclose(repair.out) || failed) && !status)
     status = cli_error("cannot write %s: %s", path, strerror(errno));
+  free(repair.measured);
   structs_free(repair.records);
   structs_free(repair.layouts);
   return status;

@@ -10,7 +10,7 @@ static bool starts_with(const char *text, const char *prefix) {
   return !strncmp(text, prefix, strlen(prefix));
 }
 
-char *structs_item_end(char *text) {
+char *structs_item_end(const char *text) {
   bool quoted = false;
   for (int depth = 0; *text; text++) {
     quoted ^= *text == '"';
@@ -20,7 +20,7 @@ char *structs_item_end(char *text) {
     if (depth < 0 || (!depth && *text == ','))
       break;
   }
-  return text;
+  return (char *)text;
 }
 
 // HLSL has no bytes, and a constant buffer leaves out resources.
@@ -40,12 +40,14 @@ bool structs_add(Struct **list, const char *line) {
   *list = added;
   char *name_end = strstr(memcpy(added->text, line, size), definition);
   char *at = name_end && added->members ? strchr(name_end, '{') : NULL;
+  const char *padding = NULL;
   for (unsigned long index = 0; at; index++) {
     char *type = at + 1 + (at[1] == ' '), *end = structs_item_end(type);
     at = *end == ',' ? end : NULL;
     end[end > type && end[-1] == ' ' ? -1 : 0] = '\0';
     if (!is_padding(type))
-      added->members[added->member_count++] = (Member){type, index};
+      added->members[added->member_count++] = (Member){type, padding, index};
+    padding = is_padding(type) ? type : NULL;
   }
   if (name_end)
     *name_end = '\0';
@@ -58,6 +60,12 @@ void structs_free(Struct *list) {
     free(list->members);
     free(list);
   }
+}
+
+Struct *structs_find(Struct *list, const char *text) {
+  while (list && !(starts_with(text, list->name) && strchr(", ])", text[strlen(list->name)])))
+    list = list->next;
+  return list;
 }
 
 bool structs_is_buffer_layout(const char *line) {

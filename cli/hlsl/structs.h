@@ -10,7 +10,9 @@
 
 typedef struct Member {
   const char *type;
-  unsigned long index; // padding counts
+  const char *padding;             // the type of what fills the room before it, or NULL
+  unsigned long index;             // padding counts
+  unsigned long long offset, size; // see packing.h
 } Member;
 
 typedef struct Struct {
@@ -18,12 +20,17 @@ typedef struct Struct {
   const char *name; // with its %
   Member *members;  // without the padding
   size_t member_count;
+  unsigned long long size, clang_size; // see packing.h
+  bool has_explicit_offsets, is_settled;
   char text[];
 } Struct;
 
 // Adds the type that a line of the form "%name = type { ... }" defines. False if memory ran out.
 bool structs_add(Struct **list, const char *line);
 void structs_free(Struct *list);
+
+// The one whose name the text starts with, or NULL.
+Struct *structs_find(Struct *list, const char *text);
 
 // Whether the line defines a type of the second kind.
 bool structs_is_buffer_layout(const char *line);
@@ -32,6 +39,6 @@ bool structs_is_buffer_layout(const char *line);
 bool structs_correct_index(const Struct *layout, const Struct *records, unsigned long *index);
 
 // The comma or closing bracket that ends the item of a list at `text`, or else the end of the text.
-char *structs_item_end(char *text);
+char *structs_item_end(const char *text);
 
 #endif

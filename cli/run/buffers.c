@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ARRAY_ELEMENTS = 1 << 20, LARGEST_TEXTURE = 1 << 16, MOST_MIP_LEVELS = 17 };
-#define MOST_BYTES (UINT64_C(1) << 32)
+enum { LARGEST_TEXTURE = 1 << 16, MOST_MIP_LEVELS = 17 };
 
 static void allocate_data(Reader *reader, PipelineBuffer *buffer, const dxk_tree_node *node, uint64_t size) {
   reader->buffer_bytes += size * buffer->array_size;
-  if (size > INT32_MAX || reader->buffer_bytes > MOST_BYTES)
-    READER_FAIL(reader, node, "a buffer has to be under 2 GiB, and all together at most 4 GiB");
+  if (size > DXK_MOST_PIPELINE_BUFFER || reader->buffer_bytes > (uint64_t)DXK_MOST_PIPELINE_MEMORY << 20)
+    READER_FAIL(reader, node, "over the limit of %d bytes in one buffer, or %d MiB in all",
+                DXK_MOST_PIPELINE_BUFFER, DXK_MOST_PIPELINE_MEMORY);
   buffer->data = reader_allocate(reader, buffer->array_size, (size_t)size);
   buffer->size = buffer->data ? (size_t)size : 0;
 }
@@ -58,7 +58,7 @@ static void read_buffer(Reader *reader, PipelineBuffer *buffer, const dxk_tree_n
   buffer->format = &formats[READER_CHOICE(reader, document_find(node, "Format"), formats)];
   buffer->channels = reader_number(reader, document_find(node, "Channels"), 1, INT32_MAX, 1);
   buffer->stride = reader_number(reader, document_find(node, "Stride"), 0, INT32_MAX, 0);
-  buffer->array_size = reader_number(reader, document_find(node, "ArraySize"), 1, MOST_ARRAY_ELEMENTS, 1);
+  buffer->array_size = reader_number(reader, document_find(node, "ArraySize"), 1, DXK_MOST_PIPELINE_VIEWS, 1);
   read_extent(reader, buffer, document_find(node, "OutputProps"));
   const dxk_tree_node *data = document_find(node, "Data"), *fill_size = document_find(node, "FillSize");
   const dxk_tree_node *fill_value = document_find(node, "FillValue");

@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { TILE_BYTES = 1 << 16, MOST_GROUPS = 65535, MOST_VIEWS = 1 << 20 };
+enum { TILE_BYTES = 1 << 16, MOST_GROUPS = 65535 };
 
 typedef struct ResourceKind {
   const char *name;
@@ -33,8 +33,8 @@ static const ResourceKind resource_kinds[] = {
 static bool reserve_views(Reader *reader, const dxk_tree_node *node, size_t extra) {
   Pipeline *pipeline = reader->pipeline;
   size_t needed = pipeline->view_count + extra;
-  if (needed > MOST_VIEWS)
-    READER_FAIL(reader, node, "a pipeline binds at most %d resources", MOST_VIEWS);
+  if (needed > DXK_MOST_PIPELINE_VIEWS)
+    READER_FAIL(reader, node, "a pipeline binds at most %d resources", DXK_MOST_PIPELINE_VIEWS);
   if (needed > reader->view_capacity && !reader->status) {
     dxk_view *views = realloc(pipeline->views, 2 * needed * sizeof *views);
     if (!views) {

@@ -8,7 +8,7 @@
 #include <yaml.h>
 
 // Aliases share nodes, but whoever walks the tree visits them each time.
-enum { BLOCK_SIZE = 1 << 16, MOST_ANCHORS = 1024, FREE_ALIAS_WEIGHT = 1 << 20, ALIAS_WEIGHT_PER_BYTE = 8 };
+enum { BLOCK_SIZE = 1 << 16, FREE_ALIAS_WEIGHT = 1 << 20 };
 
 typedef struct Anchor {
   const char *name;
@@ -26,7 +26,7 @@ typedef struct Reader {
   char *free_space;
   size_t free_size;
   size_t weight; // the nodes and scalar bytes so far, with aliases expanded
-  Anchor anchors[MOST_ANCHORS];
+  Anchor anchors[DXK_MOST_YAML_ANCHORS];
   size_t anchor_count;
 } Reader;
 
@@ -92,6 +92,12 @@ static bool refuse(Reader *reader, const char *problem) {
   return false;
 }
 
+static bool refuse_over(Reader *reader, int limit, const char *counted) {
+  char text[100];
+  snprintf(text, sizeof text, "over the limit of %d %s", limit, counted);
+  return refuse(reader, text);
+}
+
 // libyaml gives only a byte offset for text that it cannot decode.
 static dxk_tree_node node_at_offset(dxk_bytes text, size_t offset) {
   yaml_mark_t mark = {0};
@@ -151,8 +157,8 @@ static bool read_node(Reader *reader, dxk_tree_node *node, unsigned depth);
 
 // The items grow in a block of their own, which is cut to size and kept.
 static bool read_items(Reader *reader, dxk_tree_node *node, yaml_event_type_t end, unsigned depth) {
-  if (depth >= DOCUMENT_MAXIMUM_DEPTH)
-    return refuse(reader, "the document is nested too deeply");
+  if (depth >= DXK_MOST_YAML_NESTING)
+    return refuse_over(reader, DXK_MOST_YAML_NESTING, "levels of nesting");
   BlockHeader *block = NULL;
   size_t count = 0, capacity = 0;
   while (advance(reader) && reader->event.type != end) {
@@ -185,8 +191,8 @@ static bool read_alias(Reader *reader, dxk_tree_node *node) {
       continue;
     *node = anchor->node;
     reader->weight += anchor->weight;
-    return reader->weight / ALIAS_WEIGHT_PER_BYTE <= FREE_ALIAS_WEIGHT + reader->text.size ||
-           refuse(reader, "aliases repeat too much of the document");
+    return reader->weight / DXK_MOST_YAML_ALIASES <= FREE_ALIAS_WEIGHT + reader->text.size ||
+           refuse_over(reader, DXK_MOST_YAML_ALIASES, "times the document's size in aliases");
   }
   return refuse(reader, "no finished node has the anchor that this alias names");
 }
@@ -217,8 +223,8 @@ static bool read_node(Reader *reader, dxk_tree_node *node, unsigned depth) {
   size_t weight = reader->weight++;
   if (reader->status || !read_content(reader, node, depth))
     return false;
-  if (name && reader->anchor_count == MOST_ANCHORS)
-    return refuse(reader, "the document has too many anchors");
+  if (name && reader->anchor_count == DXK_MOST_YAML_ANCHORS)
+    return refuse_over(reader, DXK_MOST_YAML_ANCHORS, "anchors");
   if (name)
     reader->anchors[reader->anchor_count++] = (Anchor){name, *node, reader->weight - weight};
   return true;
@@ -242,8 +248,8 @@ static bool read_stream(Reader *reader) {
 
 int document_parse(const char *path, dxk_bytes text, Document *document) {
   *document = (Document){.root.text = "", .tag = ""};
-  if (text.size > dxk_input_limit())
-    return document_error(path, NULL, "the file has more than %zu bytes", dxk_input_limit());
+  if (text.size > (size_t)DXK_MOST_INPUT_SIZE)
+    return document_error(path, NULL, "the file has more than %zu bytes", (size_t)DXK_MOST_INPUT_SIZE);
   Reader reader = {.path = path, .text = text, .document = document};
   if (!yaml_parser_initialize(&reader.parser))
     return cli_error("%s: out of memory", path);

@@ -4,8 +4,6 @@
 
 #include "dxilkit/tree.h"
 
-enum { DOCUMENT_MAXIMUM_DEPTH = 64 };
-
 #define CONTAINER_TAG "!dxcontainer"
 
 // Plain scalars are DXK_TREE_WORD (an absent value is an empty one), all others DXK_TREE_TEXT. Keys are

@@ -72,9 +72,6 @@ DXK_API void dxk_result_free(dxk_result *result);
 // A lower-case name such as "malformed".
 DXK_API const char *dxk_status_name(dxk_status status);
 
-// The size in bytes of the largest input that a call accepts.
-DXK_API size_t dxk_input_limit(void);
-
 // The library's version, as "major.minor.patch".
 DXK_API const char *dxk_version(void);
 

@@ -110,6 +110,8 @@ static bool explain_table(Buffer *out, String name) {
     write_flag(out, shader_flag_info(bit));
   for (unsigned rule = 0; is_named(name, "rules") && rule < RULE_COUNT; rule++)
     buffer_format(out, "%-44s %s\n", rule_name((Rule)rule), rule_description((Rule)rule));
+  for (unsigned limit = 0; is_named(name, "limits") && limit < LIMIT_COUNT; limit++)
+    buffer_format(out, "%10lu  %s\n", limit_table[limit].maximum, limit_table[limit].counted);
   return out->size != 0;
 }
 

@@ -17,7 +17,7 @@ bool api_begin(Context *context, const dxk_allocator *allocator, Bytes input) {
 static void note_dropped_messages(Context *context) {
   unsigned long dropped = context->dropped_messages + 1UL;
   String text = arena_format(&context->kept, "%lu more messages are not shown", dropped);
-  context->messages[LIMIT_MESSAGES - 1] = (dxk_message){DXK_NOTE, "", "", text.data, "", 0, 0};
+  context->messages[DXK_MOST_MESSAGES - 1] = (dxk_message){DXK_NOTE, "", "", text.data, "", 0, 0};
 }
 
 dxk_result api_finish(Context *context, Buffer *output) {
@@ -55,10 +55,6 @@ const char *dxk_status_name(dxk_status status) {
   static const char *const names[] = {"ok",           "invalid",       "malformed", "unsupported",
                                       "over a limit", "out of memory", "misuse"};
   return (size_t)status < COUNT_OF(names) ? names[status] : "unknown";
-}
-
-size_t dxk_input_limit(void) {
-  return LIMIT_INPUT_SIZE;
 }
 
 const char *dxk_version(void) {

@@ -7,7 +7,7 @@ bool buffer_grow(Buffer *buffer, size_t extra) {
   if (!WITHIN_LIMIT(buffer->context, OUTPUT_SIZE, extra) ||
       !WITHIN_LIMIT(buffer->context, OUTPUT_SIZE, (uint64_t)buffer->size + extra))
     return false;
-  size_t doubled = MINIMUM(MAXIMUM(buffer->capacity, 128), LIMIT_OUTPUT_SIZE / 2) * 2;
+  size_t doubled = MINIMUM(MAXIMUM(buffer->capacity, 128), DXK_MOST_OUTPUT_SIZE / 2) * 2;
   size_t capacity = MAXIMUM(buffer->size + extra + 1, doubled);
   uint8_t *data = memory_resize(buffer->context, buffer->data, capacity, 1);
   if (!data)

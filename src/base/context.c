@@ -68,17 +68,15 @@ bool context_fail(Context *context, dxk_status status, const char *format, ...) 
   return false;
 }
 
+const LimitInfo limit_table[LIMIT_COUNT] = {
+#define DXK_LIMIT_ROW(name, maximum, counted) {maximum, counted},
+#include "dxilkit/limits.def"
+#undef DXK_LIMIT_ROW
+};
+
 bool context_fail_limit(Context *context, Limit limit) {
-  static const struct {
-    unsigned long maximum;
-    const char *counted;
-  } limits[] = {
-#define LIMIT(name, maximum, counted) {maximum, counted},
-#include "base/limits.def"
-#undef LIMIT
-  };
-  return context_fail(context, DXK_LIMIT, "over the limit of %lu %s", limits[limit].maximum,
-                      limits[limit].counted);
+  return context_fail(context, DXK_LIMIT, "over the limit of %lu %s", limit_table[limit].maximum,
+                      limit_table[limit].counted);
 }
 
 void context_report_list(Context *context, dxk_severity severity, const char *rule, Place place,
@@ -86,7 +84,7 @@ void context_report_list(Context *context, dxk_severity severity, const char *ru
   if (!context_ok(context))
     return;
   context->error_count += severity == DXK_ERROR;
-  if (context->message_count < LIMIT_MESSAGES)
+  if (context->message_count < DXK_MOST_MESSAGES)
     add_message(context, severity, rule, place, format, arguments);
   else
     context->dropped_messages++;

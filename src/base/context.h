@@ -6,6 +6,7 @@
 #define DXK_BASE_CONTEXT_H
 
 #include "base/span.h"
+#include "dxilkit/limits.h"
 
 #include <stdarg.h>
 
@@ -32,21 +33,23 @@ struct Context {
   Arena kept;                            // lives as long as the call's result
   dxk_message *messages;
   uint32_t message_count, message_capacity;
-  uint32_t dropped_messages; // those past LIMIT_MESSAGES
+  uint32_t dropped_messages; // those past DXK_MOST_MESSAGES
   uint32_t error_count;      // messages of severity DXK_ERROR, dropped ones included
 };
 
 typedef enum Limit {
-#define LIMIT(name, maximum, counted) LIMIT_ID_##name,
-#include "base/limits.def"
-#undef LIMIT
+#define DXK_LIMIT_ROW(name, maximum, counted) LIMIT_ID_##name,
+#include "dxilkit/limits.def"
+#undef DXK_LIMIT_ROW
+  LIMIT_COUNT
 } Limit;
 
-enum {
-#define LIMIT(name, maximum, counted) LIMIT_##name = (maximum),
-#include "base/limits.def"
-#undef LIMIT
-};
+typedef struct LimitInfo {
+  unsigned long maximum;
+  const char *counted;
+} LimitInfo;
+
+extern const LimitInfo limit_table[LIMIT_COUNT];
 
 // Where a message points. Every field is optional; see dxk_message.
 typedef struct Place {
@@ -75,7 +78,7 @@ COLD bool context_fail_limit(Context *context, Limit limit);
 
 // True if `count` is within the limit of that name; otherwise fails with DXK_LIMIT.
 #define WITHIN_LIMIT(context, name, count)                                                                   \
-  (LIKELY((uint64_t)(count) <= LIMIT_##name) || (context_fail_limit(context, LIMIT_ID_##name), false))
+  (LIKELY((uint64_t)(count) <= DXK_MOST_##name) || (context_fail_limit(context, LIMIT_ID_##name), false))
 
 // Record a finding and carry on. `rule` is NULL or a string that is never freed. Does nothing after a fatal
 // error, when findings would be about made-up data. An error makes the call's status DXK_INVALID.

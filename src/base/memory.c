@@ -128,7 +128,8 @@ void memory_free_list(const dxk_allocator *allocator, void *list) {
 
 void *arena_grow(Arena *arena, size_t size) {
   size_t usual = MAXIMUM(arena->chunk_size, FIRST_CHUNK);
-  bool alone = size > usual / 4; // a large piece gets its own chunk, and the current one stays in use
+  // A large piece gets its own chunk, and the current one stays in use. A sanitizer sees every piece alone.
+  bool alone = size > usual / 4 || !LARGEST_POOLED;
   Block *block = resize_unpooled(arena->context, NULL, CHUNK_HEADER + (alone ? size : usual));
   if (!block)
     return NULL;

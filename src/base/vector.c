@@ -3,7 +3,7 @@
 bool vector_grow(Context *context, void *items, uint32_t *capacity, uint64_t needed, size_t size) {
   if (!WITHIN_LIMIT(context, TABLE_SIZE, needed))
     return false;
-  uint64_t doubled = MINIMUM(MAXIMUM(*capacity * UINT64_C(2), 16), LIMIT_TABLE_SIZE);
+  uint64_t doubled = MINIMUM(MAXIMUM(*capacity * UINT64_C(2), 16), DXK_MOST_TABLE_SIZE);
   uint32_t wanted = (uint32_t)MAXIMUM(needed, doubled);
   void *memory;
   memcpy(&memory, items, sizeof memory);

@@ -77,6 +77,8 @@ static bool read_next_body(Reader *reader) {
     return stream_fail(&reader->stream, "expected %" PRIu32 " function bodies, found more",
                        reader->definitions.count);
   IrFunction *function = reader->definitions.items[reader->bodies_read++];
+  if (!stream_spend(&reader->stream, ir_type(reader->module, function->symbol.type)->count))
+    return false;
   if (reader->options & BITCODE_SKIP_BODIES)
     return skip_body(reader, function);
   return stream_enter(&reader->stream) && bitcode_read_body(reader, function);

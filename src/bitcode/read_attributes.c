@@ -6,7 +6,7 @@
 enum { MODERN_MEMORY = 86, MODERN_CAPTURES = 102 };
 
 // Past any function that has ever been compiled; a list takes room for every slot up to its last.
-enum { MOST_SLOTS = 1 << 12 };
+enum { MOST_SLOTS = IR_SLOT_FIRST_PARAMETER + DXK_MOST_ATTRIBUTE_SLOTS };
 
 typedef struct Group {
   Reader *reader;
@@ -155,8 +155,7 @@ static bool read_list(Reader *reader) {
       continue;
     AttributeGroup group = reader->groups.items[position - 1];
     if (group.slot >= MOST_SLOTS)
-      return stream_fail(stream, "expected attributes for a parameter below %d, found some for %" PRIu32,
-                         MOST_SLOTS - IR_SLOT_FIRST_PARAMETER, group.slot - IR_SLOT_FIRST_PARAMETER);
+      return context_fail_limit(reader->context, LIMIT_ID_ATTRIBUTE_SLOTS);
     if (group.set && group.slot < slots->count && slots->items[group.slot] &&
         cannot_repeat(reader->module, group))
       group.slot = MOST_SLOTS - 1;
@@ -165,6 +164,8 @@ static bool read_list(Reader *reader) {
     if (!slots->items[group.slot])
       slots->items[group.slot] = group.set;
   }
+  if (!stream_spend(stream, slots->count))
+    return false;
   IrAttributeList list = ir_attribute_list(reader->module, slots->items, slots->count);
   return VECTOR_PUSH(reader->context, &reader->attribute_lists, list);
 }

@@ -32,8 +32,7 @@ static bool read_wide_integer(Reader *reader, IrType type) {
   if (!reader->modern)
     return stream_unsupported(stream, "DXIL has no integers that need more than 64 bits");
   uint32_t width = ir_bit_width(reader->module, type), count = (width + 31) / 32;
-  if (!WITHIN_LIMIT(reader->context, VECTOR_LENGTH, count) ||
-      !VECTOR_RESIZE(reader->context, &reader->scratch, count))
+  if (!stream_spend(stream, count) || !VECTOR_RESIZE(reader->context, &reader->scratch, count))
     return false;
   for (uint32_t word = 0; word < count; word++) {
     uint64_t bits = signed_from_record(stream_optional(stream, word / 2)) >> word % 2 * 32;

@@ -486,7 +486,7 @@ static bool read_call(Decoder *decoder) {
     decoder->shape->flags |= bitcode_math_flags(reader, take(decoder));
   const IrTypeInfo *type = take_callee(decoder, markers & CALL_STATES_TYPE);
   if (UNLIKELY(!type || !expect_left(decoder, (uint32_t)type->count,
-                                     type->variadic ? LIMIT_TABLE_SIZE : (uint32_t)type->count)))
+                                     type->variadic ? DXK_MOST_TABLE_SIZE : (uint32_t)type->count)))
     return false;
   IrValue callee = decoder->operands[0];
   uint32_t count = 0;
@@ -601,7 +601,7 @@ static bool read_instruction(Reader *reader) {
   if (UNLIKELY(!read || left(&decoder) < 0))
     return read && !fail_if_short(&decoder);
   IrValue value = body->instructions.count++;
-  decoder.shape->operand_count = decoder.count & LIMIT_OPERANDS;
+  decoder.shape->operand_count = decoder.count & DXK_MOST_OPERANDS;
   body->operands.count += decoder.count;
   if (ir_is_terminator(decoder.shape->opcode)) {
     uint32_t block = reader->ended_blocks++;

@@ -147,7 +147,8 @@ static bool read_named(MetadataBlock *block) {
   const IrNamedMetadata *earlier = ir_named_metadata(reader->module, name);
   uint32_t kept = earlier ? earlier->count : 0;
   IdVector *operands = &reader->scratch;
-  if (!VECTOR_RESIZE(reader->context, operands, (uint64_t)kept + stream->count))
+  if (!stream_spend(stream, kept) ||
+      !VECTOR_RESIZE(reader->context, operands, (uint64_t)kept + stream->count))
     return false;
   for (uint32_t index = 0; index < kept; index++)
     operands->items[index] = earlier->operands[index];
@@ -264,6 +265,14 @@ static bool attach(Reader *reader, IrValue instruction, const uint64_t *pair) {
       return stream_fail(&reader->stream, "expected a !tbaa tag with a first operand, found none");
     node = bitcode_upgrade_alias_tag(reader->module, node);
   }
+  // Attachments that come out of order push others aside.
+  const IrAttachment *known = reader->body->attachments.items;
+  uint32_t place = reader->body->attachments.count;
+  while (place &&
+         key_of_pair(known[place - 1].instruction, known[place - 1].kind) > key_of_pair(instruction, kind))
+    place--;
+  if (!stream_spend(&reader->stream, reader->body->attachments.count - place))
+    return false;
   ir_attach(reader->context, reader->body, instruction, kind, node);
   return true;
 }

@@ -46,7 +46,7 @@ static ALWAYS_INLINE bool finish(Run *run, IrOpcode opcode, uint16_t flags, IrTy
   instruction->flags = flags;
   instruction->type = type;
   instruction->first_operand = run->operand_count;
-  instruction->operand_count = count & LIMIT_OPERANDS;
+  instruction->operand_count = count & DXK_MOST_OPERANDS;
   instruction->convention = 0;
   instruction->detail = detail;
   run->values[run->value_count].value = run->value++;

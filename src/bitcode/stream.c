@@ -334,7 +334,8 @@ static ALWAYS_INLINE bool read_abbreviated_record(Stream *stream, Cursor cursor,
     return fail_abbreviation(stream, id);
   const Abbreviation *abbreviation = &known->items[id - ENTRY_FIRST_ABBREVIATION];
   const Field *field = abbreviation->fields, *end = field + abbreviation->scalar_count;
-  if (UNLIKELY(!make_room(stream, abbreviation->scalar_count, 0)))
+  if (UNLIKELY(!make_room(stream, abbreviation->scalar_count, 0) ||
+               !stream_spend(stream, abbreviation->scalar_count)))
     return false;
   stream->code =
       (uint32_t)(LIKELY(field->encoding == FIELD_LITERAL) ? field->literal : read_field(&cursor, field));

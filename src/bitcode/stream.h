@@ -43,7 +43,8 @@ typedef struct Stream {
   uint32_t depth;
   Abbreviations inherited[BLOCK_ID_LIMIT]; // from the block information
   bool has_information;
-  bool strict; // every bit must belong to a known block
+  uint64_t spent; // see stream_spend()
+  bool strict;    // every bit must belong to a known block
 
   // The entry last read. STREAM_SLACK operands past `count` can be read, and hold anything.
   uint64_t start;
@@ -105,6 +106,16 @@ static inline uint64_t stream_bits_left(const Stream *stream) {
 // By the block's length word, as far as that can be believed.
 static inline uint64_t stream_bits_in_block(const Stream *stream) {
   return MINIMUM(stream->scope.stated_end - stream->position, stream_bits_left(stream));
+}
+
+// Counts work that takes up no bits of its own, such as a literal operand or a body's argument, so that time
+// and memory stay in proportion to the input. False once that is over the limit.
+static inline bool stream_spend(Stream *stream, uint64_t items) {
+  enum { SMALLEST_ALLOWANCE = 1 << 12 };
+  stream->spent += items;
+  return LIKELY(stream->spent <=
+                ((uint64_t)stream->bytes.size + SMALLEST_ALLOWANCE) * DXK_MOST_BITCODE_EXPANSION) ||
+         context_fail_limit(stream->context, LIMIT_ID_BITCODE_EXPANSION);
 }
 
 // These fail the context at the entry last read, and return false.

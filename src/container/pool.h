@@ -5,9 +5,6 @@
 #include "base/buffer.h"
 #include "base/table.h"
 
-// References may share what they point to, but reading them all costs at most this many times their part.
-enum { MOST_SHARING = 256 };
-
 // Starts as {.bytes.context = context}.
 typedef struct Pool {
   Buffer bytes;

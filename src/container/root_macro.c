@@ -61,8 +61,8 @@ static bool expand(Gatherer *gatherer, String name, size_t at, unsigned depth);
 // Appends the string literals and macros from `at` to the end of `body`.
 static bool gather(Gatherer *gatherer, String body, size_t at, unsigned depth) {
   gatherer->work += body.size - at + 1;
-  if (gatherer->work / MOST_SHARING > gatherer->source.size)
-    return refuse(gatherer, at, "the macros expand to too much text", STRING(""));
+  if (gatherer->work / DXK_MOST_SHARING > gatherer->source.size)
+    return context_fail_limit(gatherer->context, LIMIT_ID_SHARING);
   while ((at = skip_blanks(body, at)) < body.size) {
     String name = {body.data + at, root_word_length(body, at)};
     if (name.size) {

@@ -58,9 +58,9 @@ bool signature_decode(Context *context, const Part *part, Signature *signature, 
                                "the name of parameter %u, at offset %u, does not end inside the part", index,
                                parameter->name_offset);
     name_bytes += parameter->name.size;
-    if (name_bytes / MOST_SHARING > bytes.size)
+    if (name_bytes / DXK_MOST_SHARING > bytes.size)
       return container_problem(context, problem, name.text, at + 4,
-                               "the parameters repeat names %d times the size of the part", MOST_SHARING);
+                               "the parameters repeat names %d times the size of the part", DXK_MOST_SHARING);
     parameter->name_offset -= end;
   }
   *signature = (Signature){parameters, count, {bytes.data + end, bytes.size - end}};

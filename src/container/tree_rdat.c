@@ -14,7 +14,7 @@ typedef struct RdatMapping {
 
 static bool may_show(RdatMapping *mapping, Bytes entry) {
   mapping->shown_bytes += entry.size;
-  mapping->broken |= !entry.data || mapping->shown_bytes / MOST_SHARING > mapping->part_size;
+  mapping->broken |= !entry.data || mapping->shown_bytes / DXK_MOST_SHARING > mapping->part_size;
   return !mapping->broken;
 }
 

@@ -52,7 +52,7 @@ static inline IrValue ir_emit(IrBuilder *builder, IrInstruction shape, const IrV
       !VECTOR_RESERVE(context, &body->instructions, 1))
     return 0;
   shape.first_operand = body->operands.count;
-  shape.operand_count = count & LIMIT_OPERANDS;
+  shape.operand_count = count & DXK_MOST_OPERANDS;
   IrValue *slots = body->operands.items + shape.first_operand;
   for (uint32_t index = 0; index < count; index++)
     slots[index] = operands ? operands[index] : 0;

@@ -105,6 +105,7 @@ static IrTypeLayout compute_layout(IrLayout *layout, const IrTypeInfo *info, uns
   switch (info->kind) {
   case IR_TYPE_INTEGER: return scalar_layout(layout, 'i', info->count);
   case IR_TYPE_FLOAT: return scalar_layout(layout, 'f', info->count);
+  case IR_TYPE_FOREIGN: return scalar_layout(layout, 'f', string_is(info->name, "x86_mmx") ? 64 : 128);
   case IR_TYPE_POINTER: return pointer;
   case IR_TYPE_STRUCT: return struct_layout(layout, info, depth);
   case IR_TYPE_VECTOR: {

@@ -8,7 +8,7 @@ bool ir_table_grow(IrModule *module, void *items, uint32_t count, uint32_t *capa
   if (!WITHIN_LIMIT(module->context, TABLE_SIZE, extra) ||
       !WITHIN_LIMIT(module->context, TABLE_SIZE, count + extra))
     return false;
-  uint64_t wanted = MAXIMUM(count + extra, MINIMUM(*capacity * UINT64_C(2), LIMIT_TABLE_SIZE));
+  uint64_t wanted = MAXIMUM(count + extra, MINIMUM(*capacity * UINT64_C(2), DXK_MOST_TABLE_SIZE));
   void *grown = arena_allocate(&module->context->arena, (size_t)wanted, size);
   if (!grown)
     return false;

@@ -124,7 +124,7 @@ static void write_type(TypeWriter *writer, IrType type) {
 }
 
 void ir_write_type(const IrModule *module, IrType type, Buffer *out) {
-  TypeWriter writer = {module, out, out->size + LIMIT_TYPE_TEXT, 0};
+  TypeWriter writer = {module, out, out->size + DXK_MOST_TYPE_TEXT, 0};
   write_type(&writer, type);
   if (out->size >= writer.end)
     context_fail_limit(out->context, LIMIT_ID_TYPE_TEXT);

@@ -277,7 +277,7 @@ static bool verify_in_alloca(Verifier *verifier, const IrInstruction *call, cons
         BIT(IN_ALLOCA)))
     return true;
   const IrInstruction *source = ir_instruction(body, ir_operands(body, call)[last]);
-  for (unsigned steps = 0; steps < LIMIT_NESTING && source->operand_count; steps++) {
+  for (unsigned steps = 0; steps < DXK_MOST_NESTING && source->operand_count; steps++) {
     IrValue base = ir_operands(body, source)[0];
     if (base >= body->instructions.count ||
         !(source->opcode == IR_BITCAST || source->opcode == IR_ADDRSPACECAST ||

@@ -351,7 +351,7 @@ static bool verify_constant_alone(Verifier *verifier, const IrConstant *constant
   const IrModule *module = verifier->module;
   if (constant->kind == IR_CONSTANT_EXPRESSION) {
     IrInstruction shape = {constant->opcode, .flags = constant->flags, .type = constant->type,
-                           .operand_count = constant->operand_count & LIMIT_OPERANDS,
+                           .operand_count = constant->operand_count & DXK_MOST_OPERANDS,
                            .detail = constant->detail};
     if (shape.opcode > IR_GEP || shape.opcode == IR_PHI)
       return verify_fault(verifier, "expected a constant expression, found opcode %u", shape.opcode);

@@ -27,8 +27,8 @@ static void annotate_variable(const IrModule *module, const IrBody *body, const 
   listing_format(out, " ; var:\"%.*s\" ", WHOLE(name));
   text_write_expression(module, expression->detail, out);
   IrMetadata scope = ir_md_operand(module, variable->detail, IR_DI_LOCAL_SCOPE);
-  for (unsigned depth = 0; scope && depth < LIMIT_NESTING && ir_debug_kind(module, scope) != IR_DI_SUBPROGRAM;
-       depth++)
+  for (unsigned depth = 0;
+       scope && depth < DXK_MOST_NESTING && ir_debug_kind(module, scope) != IR_DI_SUBPROGRAM; depth++)
     scope = ir_debug_operand_named(module, scope, STRING("scope"));
   if (ir_debug_kind(module, scope) == IR_DI_SUBPROGRAM) {
     name = ir_md_as_string(module, ir_md_operand(module, scope, IR_DI_SUBPROGRAM_NAME));

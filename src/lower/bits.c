@@ -23,9 +23,12 @@ static IrValue original_word(Translator *translator, IrValue value, uint32_t ind
     low = high;
     high = operand_of(translator, value, IR_OR, 0);
   }
-  IrValue words[] = {operand_of(translator, low, IR_ZEXT, 0), operand_of(translator, operand_of(translator, high, IR_SHL, 0), IR_ZEXT, 0)};
+  IrValue words[] = {operand_of(translator, low, IR_ZEXT, 0),
+                     operand_of(translator, operand_of(translator, high, IR_SHL, 0), IR_ZEXT, 0)};
   return new_type(translator, words[0]) == IR_I32 && new_type(translator, words[1]) == IR_I32 &&
-         operand_of(translator, high, IR_SHL, 1) == ir_integer(translator->module, IR_I64, 32) ? words[index] : 0;
+                 operand_of(translator, high, IR_SHL, 1) == ir_integer(translator->module, IR_I64, 32)
+             ? words[index]
+             : 0;
 }
 
 // Word `index` of the piece, zero-extended.

@@ -83,7 +83,7 @@ static const Edge *complete_phi(Translator *translator, IrValue value, const Edg
     kept += 2;
   }
   for (uint32_t lane = 0; lane < phis.count; lane++)
-    builder->body.instructions.items[phis.items[0] + lane].operand_count = kept & LIMIT_OPERANDS;
+    builder->body.instructions.items[phis.items[0] + lane].operand_count = kept & DXK_MOST_OPERANDS;
   return edge;
 }
 

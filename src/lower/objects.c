@@ -14,7 +14,7 @@ ObjectSet lower_unite(Lowering *lowering, ObjectSet first, ObjectSet second) {
   if (united)
     return united;
   ObjectList a = lower_members(lowering, &first), b = lower_members(lowering, &second);
-  uint32_t items[2 * LIMIT_CHOICES], count = 0;
+  uint32_t items[2 * DXK_MOST_CHOICES], count = 0;
   for (uint32_t in_a = 0, in_b = 0; in_a < a.count || in_b < b.count; count++) {
     uint32_t next_a = in_a < a.count ? a.items[in_a] : UINT32_MAX,
              next_b = in_b < b.count ? b.items[in_b] : UINT32_MAX;

@@ -61,11 +61,17 @@ static void measure(Translator *translator, const Address *address, const Access
                        EMIT_OP(translator, OP_GET_DIMENSIONS, IR_VOID, handle_of(translator, address), 0), 0);
 }
 
+static void give_stride(Translator *translator, const Address *address, const Access *access,
+                        IrValue *results) {
+  (void)access;
+  results[0] = ir_i32(translator->module,
+                      lower_object(translator->lowering, address->objects)->resource->record.stride);
+}
+
 void expand_dimensions(Translator *translator, const IrValue *old_arguments, IrValue *results,
-                       uint32_t detail) {
-  (void)detail;
-  access_each(translator, address_of(translator, old_arguments[0]), measure, &(Access){.result_count = 1},
-              results);
+                       uint32_t of_element) {
+  access_each(translator, address_of(translator, old_arguments[0]), of_element ? give_stride : measure,
+              &(Access){.result_count = 1}, results);
 }
 
 void expand_cast_handle(Translator *translator, const IrValue *old_arguments, IrValue *results,

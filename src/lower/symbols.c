@@ -173,10 +173,11 @@ static bool keeps_named_metadata(const Lowering *lowering, String name) {
   return string_is(name, "llvm.ident") || (lowering->from_dxil && string_starts_with(name, STRING("dx.")));
 }
 
-// Where debug information names a function that was inlined away, it holds an untyped undef. And LLVM 3.7 drops
-// debug information that does not state its version.
+// Where debug information names a function that was inlined away, it holds an untyped undef. And LLVM 3.7
+// drops debug information that does not state its version.
 static void finish_debug_information(IrModule *module) {
-  IrValue gone = ir_undef(module, ir_pointer_type(module, ir_function_type(module, IR_VOID, NULL, 0, false), 0));
+  IrValue gone =
+      ir_undef(module, ir_pointer_type(module, ir_function_type(module, IR_VOID, NULL, 0, false), 0));
   for (IrMetadata id = 1; id < module->metadata.count; id++) {
     const IrTypeInfo *type = ir_type(module, ir_constant(module, ir_md_as_value(module, id))->type);
     if (type->kind == IR_TYPE_POINTER && !type->element)

@@ -6,7 +6,7 @@ enum { LONGEST_UNROLLED = 1024 };
 // The scalar that an object was declared to have at an offset, or its padding; 0 if none starts there.
 static IrType declared_at(Lowering *lowering, IrType type, uint64_t offset, uint64_t *rest) {
   const IrModule *module = lowering->module;
-  for (unsigned depth = 0; ir_is_composite(module, type) && depth < LIMIT_NESTING; depth++) {
+  for (unsigned depth = 0; ir_is_composite(module, type) && depth < DXK_MOST_NESTING; depth++) {
     const IrTypeInfo *info = ir_type(module, type);
     uint64_t low = 0, high = info->count, stride = ir_layout_of(&lowering->layout, info->element).size;
     while (info->kind == IR_TYPE_STRUCT && high - low > 1) {

@@ -19,7 +19,7 @@ IrValue emit_gep(Translator *translator, const IrValue *operands, uint32_t count
 }
 
 static bool starts_with_type(const IrModule *module, IrType type, IrType wanted) {
-  for (unsigned depth = 0; type && type != wanted && depth < LIMIT_NESTING; depth++)
+  for (unsigned depth = 0; type && type != wanted && depth < DXK_MOST_NESTING; depth++)
     type = ir_member_type(module, type, 0);
   return type == wanted;
 }
@@ -37,7 +37,7 @@ static bool is_nearest(Translator *translator, IrType type, IrType wanted) {
 // offset is not the start of anything.
 static IrValue descend(Translator *translator, IrValue pointer, Offset offset, IrType wanted) {
   IrModule *module = translator->module;
-  IrValue operands[LIMIT_NESTING + 2] = {pointer, ir_i32(module, 0)};
+  IrValue operands[DXK_MOST_NESTING + 2] = {pointer, ir_i32(module, 0)};
   uint32_t count = 2;
   IrType type = pointee_of(translator, pointer);
   while ((offset.index || offset.constant || !is_nearest(translator, type, wanted)) &&

@@ -3,7 +3,7 @@
 #include "lower/translator.h"
 
 typedef struct Wide {
-  IrValue words[LIMIT_INTEGER_WIDTH / 32];
+  IrValue words[DXK_MOST_INTEGER_WIDTH / 32];
   uint32_t count;
 } Wide;
 
@@ -12,7 +12,7 @@ static Wide read_wide(Translator *translator, IrValue old, uint32_t element, uin
   IrType type = ir_scalar_type(translator->module, old_type(translator, old));
   Leaves leaves = lower_leaves(translator->lowering, type);
   Lanes lanes = lanes_of(translator, old);
-  Piece pieces[LIMIT_INTEGER_WIDTH / 32];
+  Piece pieces[DXK_MOST_INTEGER_WIDTH / 32];
   for (uint32_t index = 0; index < leaves.count; index++)
     pieces[index] =
         (Piece){lane_at(lanes, element * leaves.count + index), leaves.items[index].type, 32 * index};
@@ -36,8 +36,8 @@ static Wide read_wide(Translator *translator, IrValue old, uint32_t element, uin
 static Wide shift_by_constant(Translator *translator, const Wide *value, int64_t right, IrValue fill) {
   Wide shifted = {.count = value->count};
   for (uint32_t index = 0; index < value->count; index++) {
-    int64_t start = 32 * (int64_t)index + right + LIMIT_INTEGER_WIDTH,
-            word = start / 32 - LIMIT_INTEGER_WIDTH / 32;
+    int64_t start = 32 * (int64_t)index + right + DXK_MOST_INTEGER_WIDTH,
+            word = start / 32 - DXK_MOST_INTEGER_WIDTH / 32;
     Piece pair[2];
     for (uint32_t side = 0; side < 2; side++, word++)
       pair[side] = (Piece){word < 0              ? ir_i32(translator->module, 0)
@@ -56,8 +56,8 @@ static Wide shift(Translator *translator, Wide value, IrValue amount, IrOpcode o
   int64_t direction = opcode == IR_SHL ? -1 : 1;
   uint64_t constant;
   if (ir_as_integer(translator->module, amount, &constant))
-    return shift_by_constant(translator, &value, direction * (int64_t)MINIMUM(constant, LIMIT_INTEGER_WIDTH),
-                             fill);
+    return shift_by_constant(translator, &value,
+                             direction * (int64_t)MINIMUM(constant, DXK_MOST_INTEGER_WIDTH), fill);
   for (uint32_t step = 1; step < 32 * value.count; step *= 2) {
     Wide shifted = shift_by_constant(translator, &value, direction * step, fill);
     IrValue applies =

@@ -178,7 +178,7 @@ static Counter array_counter(const IrModule *module, const IrBody *body, IrValue
 }
 
 static IrValue variable_of(const IrModule *module, const IrBody *body, IrValue pointer) {
-  for (unsigned depth = 0; depth < LIMIT_NESTING; depth++) {
+  for (unsigned depth = 0; depth < DXK_MOST_NESTING; depth++) {
     const IrConstant *constant = ir_constant(module, pointer);
     const IrInstruction *instruction = ir_instruction(body, pointer);
     unsigned opcode = constant->kind == IR_CONSTANT_EXPRESSION ? constant->opcode : instruction->opcode;

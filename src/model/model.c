@@ -72,7 +72,7 @@ static uint32_t view_detail(const IrModule *module, const ModelResource *resourc
     return resource->stride;
   if (!resource_is_typed(resource->kind))
     return 0;
-  uint32_t budget = LIMIT_NESTING;
+  uint32_t budget = DXK_MOST_NESTING;
   IrType element = ir_member_type(module, model_resource_struct(module, resource), 0);
   return (resource->component_type & 0xFF) | (count_components(module, element, &budget) & 0xFF) << 8 |
          (resource->sample_count & 0xFF) << 16;

@@ -127,7 +127,7 @@ static void forget_in_metadata(IrModule *module) {
   for (IrMetadata id = 1; id < module->metadata.count; id++) {
     IrValue value = ir_md_as_value(module, id);
     const IrConstant *base = ir_constant(module, value);
-    for (unsigned depth = 0; base->kind == IR_CONSTANT_EXPRESSION && depth < LIMIT_NESTING; depth++)
+    for (unsigned depth = 0; base->kind == IR_CONSTANT_EXPRESSION && depth < DXK_MOST_NESTING; depth++)
       base = ir_constant(module, base->operands[0]);
     bool gone = false;
     if (base->kind == IR_CONSTANT_GLOBAL)

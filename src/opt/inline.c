@@ -38,9 +38,9 @@ static bool measure(Inliner *inliner, const IrFunction *function, unsigned depth
   if (extent->measuring)
     return context_fail(context, DXK_UNSUPPORTED, "function '%.*s' is recursive, which DXIL does not allow",
                         SHOW(function->symbol.name));
-  if (depth + extent->depth > LIMIT_NESTING)
+  if (depth + extent->depth > DXK_MOST_NESTING)
     return context_fail(context, DXK_LIMIT, "the calls that lead to '%.*s' are nested more than %d deep",
-                        SHOW(function->symbol.name), LIMIT_NESTING);
+                        SHOW(function->symbol.name), DXK_MOST_NESTING);
   if (extent->size)
     return true;
   const IrBody *body = &function->body;
@@ -106,7 +106,7 @@ static IrMetadata inlined_location(Frame *frame, IrMetadata location, unsigned d
   // clang's entry point has no lines of its own, so what is inlined into it keeps those that it had.
   if (!frame->call_location)
     return location;
-  if (ir_debug_kind(module, location) != IR_DI_LOCATION || depth > LIMIT_NESTING)
+  if (ir_debug_kind(module, location) != IR_DI_LOCATION || depth > DXK_MOST_NESTING)
     return frame->call_location;
   IrMetadata inlined = number_map_get(&frame->locations, location);
   if (inlined)

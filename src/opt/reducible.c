@@ -97,11 +97,11 @@ static bool find_entries(Reducer *reducer) {
   for (unsigned depth = 0; found; depth++) {
     Arena arena = {context};
     IrFlow graph;
-    if (depth > LIMIT_NESTING)
+    if (depth > DXK_MOST_NESTING)
       return context_fail(
           context, DXK_LIMIT,
           "function '%.*s' has a loop with several entries, and loops nested more than %d deep",
-          SHOW(reducer->copy.builder.function->symbol.name), LIMIT_NESTING);
+          SHOW(reducer->copy.builder.function->symbol.name), DXK_MOST_NESTING);
     if (!build_inner_graph(reducer, &graph, &arena))
       return false;
     found = false;

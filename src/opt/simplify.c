@@ -80,7 +80,7 @@ static bool fill_phi(Simplifier *simplifier, IrValue old, IrValue phi) {
     trivial &= value == phi || !common || value == common;
     common = value == phi ? common : value;
   }
-  body->instructions.items[phi].operand_count = count & LIMIT_OPERANDS;
+  body->instructions.items[phi].operand_count = count & DXK_MOST_OPERANDS;
   return trivial;
 }
 

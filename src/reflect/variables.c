@@ -98,7 +98,7 @@ static IrType describe_dimensions(Describer *describer, IrType type, dxk_variabl
   const IrModule *module = describer->module;
   IrType element = type;
   size_t count = 0;
-  for (; ir_type_kind(module, element) == IR_TYPE_ARRAY && count < LIMIT_NESTING;
+  for (; ir_type_kind(module, element) == IR_TYPE_ARRAY && count < DXK_MOST_NESTING;
        element = ir_type(module, element)->element, count++)
     if (variable->shape != DXK_SHAPE_SCALAR &&
         holds_exactly(module, element, (uint64_t)variable->rows * variable->columns,

@@ -43,9 +43,9 @@ bool parse_fail_foreign(Parser *parser) {
 }
 
 bool parse_descend(Parser *parser) {
-  if (parser->depth >= LIMIT_NESTING)
+  if (parser->depth >= DXK_MOST_NESTING)
     return lexer_fail(&parser->lexer, DXK_LIMIT, here(parser), "over the limit of %d levels of nesting",
-                      LIMIT_NESTING);
+                      DXK_MOST_NESTING);
   parser->depth++;
   return true;
 }

@@ -42,9 +42,9 @@ static IrType parse_vector(Parser *parser) {
   uint64_t count = parse_unsigned(parser, UINT32_MAX);
   if (!count)
     return PARSE_FAIL(parser, at, "expected a vector of at least one element");
-  if (count > LIMIT_VECTOR_LENGTH)
+  if (count > DXK_MOST_VECTOR_LENGTH)
     return lexer_fail(&parser->lexer, DXK_LIMIT, at, "over the limit of %d elements in one vector",
-                      LIMIT_VECTOR_LENGTH);
+                      DXK_MOST_VECTOR_LENGTH);
   expect(parser, KEYWORD_X);
   at = here(parser);
   IrType element = parse_type(parser);

@@ -10,11 +10,14 @@ static IrValue wrong_type(Parser *parser, const char *at, IrType type) {
 
 // An integer that is not the sign extension of 64 bits is an aggregate of i32 words, the lowest first.
 static IrValue parse_wide_integer(Parser *parser, IrType type, uint64_t width) {
-  enum { MOST_WORDS = 128 };
+  enum { MOST_WORDS = DXK_MOST_CONSTANT_WIDTH / 32 };
   const Token *token = next_token(parser);
   uint32_t words[MOST_WORDS] = {0}, count = (uint32_t)((width + 31) / 32),
            top_bits = (uint32_t)((width - 1) % 32 + 1);
-  if (!parser->modern || count > MOST_WORDS)
+  if (parser->modern && count > MOST_WORDS)
+    return lexer_fail(&parser->lexer, DXK_LIMIT, token->start,
+                      "over the limit of %d bits in an integer constant", DXK_MOST_CONSTANT_WIDTH);
+  if (!parser->modern)
     return lexer_fail(&parser->lexer, DXK_UNSUPPORTED, token->start, "the constant needs more than 64 bits");
   for (const char *digit = token->start + (*token->start < '0'); digit < parser->lexer.at; digit++) {
     uint64_t carry = (unsigned)(*digit - '0');

@@ -284,7 +284,7 @@ static size_t expected_size(const IrModule *module) {
     size += 32 * (uint64_t)body->instructions.count + 16 * (uint64_t)body->operands.count +
             32 * (uint64_t)body->locations.count;
   }
-  return (size_t)MINIMUM(size, LIMIT_PRINTED_TEXT / 4);
+  return (size_t)MINIMUM(size, DXK_MOST_PRINTED_TEXT / 4);
 }
 
 static Printer printer_for(const IrModule *module, const TextOptions *options) {

@@ -182,7 +182,7 @@ static bool has_conflict(const Checker *checker, const ModelEntry *entry, const 
 static const IrFunction *find_origin(const Checker *checker, const ModelEntry *entry, Conflict conflict) {
   const IrFunction *origin = entry->function;
   CodeRange rest = checker->functions[origin->symbol.index].references;
-  for (unsigned depth = 0; rest.first < rest.end && depth < LIMIT_NESTING;) {
+  for (unsigned depth = 0; rest.first < rest.end && depth < DXK_MOST_NESTING;) {
     const IrFunction *callee = called_function(checker, rest.first++);
     if (callee && has_conflict(checker, entry, callee, conflict)) {
       origin = callee;

@@ -40,7 +40,7 @@ static IrSourcePosition source_position(Validator *validator, const IrFunction *
 
 static Place place_in_function(Validator *validator, const IrFunction *function, IrValue instruction) {
   Place place = {0};
-  if (!function || validator->context->message_count == LIMIT_MESSAGES)
+  if (!function || validator->context->message_count == DXK_MOST_MESSAGES)
     return place;
   // A leading 01 only tells LLVM that the name is already mangled.
   String name = string_skip(function->symbol.name, string_starts_with(function->symbol.name, STRING("\1")));

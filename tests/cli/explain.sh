@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # The explain command.
 # shellcheck source=tests/support/harness.sh
 . support/harness.sh

@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # The optimiser changes no value: random programs print the same under LLVM's interpreter before and after it.
 # SEEDS and FUNCTIONS make it a longer run.
 # shellcheck source=tests/support/harness.sh

@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # dxv's arguments, closing lines and exit status, and what libdxil.so needs and offers.
 # shellcheck source=tests/support/harness.sh
 source support/harness.sh

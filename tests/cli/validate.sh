@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # The validate and sign commands.
 # shellcheck source=tests/support/harness.sh
 . support/harness.sh

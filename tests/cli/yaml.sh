@@ -96,7 +96,7 @@ refuse 1:16 "16 bytes or none" <<<'Header: {Hash: [1]}'$'\n''Parts: []'
 refuse 2:1 "not valid YAML" <<<'Parts: ['
 refuse 1:5 "tagged !ELF" <<<'--- !ELF'$'\n''Parts: []'
 refuse 2:1 "second document" <<<'Parts: []'$'\n''---'
-printf '%0500d' 0 | tr 0 '[' | refuse 1:65 "nested too deeply"
+printf '%0500d' 0 | tr 0 '[' | refuse 1:65 "over the limit of 64 levels"
 sed 's/Cols: 4/Cols: 16/' "$by_hand" | refuse 22:32 "from 0 to 15"
 sed 's/Type: UAVRaw/Type: Raw/' "$by_hand" | refuse 20:18 "one of Invalid, Sampler, CBV"
 sed 's/\[0x11\]/[1, 2]/' "$by_hand" | refuse 25:25 "call for 1"

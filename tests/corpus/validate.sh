@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # Verdicts and digests on the corpus and its variants, against those recorded from DXC.
 # shellcheck source=tests/support/harness.sh
 . support/harness.sh

@@ -189,7 +189,8 @@ class Program:
         shape = (self.random.choice([8, 16, 32, 64]), 1)
         kind, label = name_of(shape), f"walk{len(self.lines)}"
         start, space = self.address(shape[0] // 8)
-        end = self.emit(f"getelementptr {kind}, ptr{space} {start}, i32 {self.binary('add', (32, 1), self.below(4), 1)}")
+        length = self.binary("add", (32, 1), self.below(4), 1)
+        end = self.emit(f"getelementptr {kind}, ptr{space} {start}, i32 {length}")
         seed = self.value(shape)
         self.lines += [f"  br label %{label}", f"{label}:",
                        f"  %{label}.at = phi ptr{space} [ {start}, %{self.block} ], [ %{label}.next, %{label} ]",

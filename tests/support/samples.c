@@ -2,19 +2,10 @@
 
 #include "bitcode/bitcode.h"
 
-#include <glob.h>
-
-static glob_t fixtures;
-static char **paths;
-static size_t path_count;
+static const char **chosen;
 
 void samples_choose(int count, char **arguments) {
-  paths = arguments + 1;
-  path_count = (size_t)count - 1;
-  if (!path_count && glob("fixtures/model/*.dxil", 0, NULL, &fixtures) == 0) {
-    paths = fixtures.gl_pathv;
-    path_count = fixtures.gl_pathc;
-  }
+  chosen = count > 1 ? (const char **)arguments + 1 : NULL;
 }
 
 bool sample_read_model(Context *context, const Container *container, uint32_t part, Model *model) {
@@ -30,11 +21,13 @@ bool sample_read_model(Context *context, const Container *container, uint32_t pa
 }
 
 void samples_check(void (*check)(Sample *sample)) {
-  assert_true(path_count > 0);
-  for (size_t index = 0; index < path_count; index++) {
+  Context names;
+  context_begin(&names, NULL);
+  for (const char **path = chosen ? chosen : test_list_files(&names, "fixtures/model", ".dxil"); *path;
+       path++) {
     Context context;
     context_begin(&context, NULL);
-    Sample sample = {.path = paths[index], .context = &context};
+    Sample sample = {.path = *path, .context = &context};
     assert_sample(&sample,
                   container_read(&context, test_read_file(&context, sample.path), &sample.container, NULL));
     assert_sample(&sample, sample_read_model(&context, &sample.container, PART_DXIL, &sample.model));
@@ -42,4 +35,5 @@ void samples_check(void (*check)(Sample *sample)) {
     assert_context_ok(&context);
     context_end(&context);
   }
+  context_end(&names);
 }

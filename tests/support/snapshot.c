@@ -4,7 +4,6 @@
 #include "text/parse.h"
 #include "text/print.h"
 
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -46,10 +45,7 @@ static void assert_snapshot(Context *context, const char *path, SnapshotStep *st
 void assert_snapshots(const char *folder, SnapshotStep *step) {
   Context context;
   context_begin(&context, NULL);
-  glob_t files;
-  assert_int_equal(glob(arena_format(&context.arena, "%s/*.ll", folder).data, 0, NULL, &files), 0);
-  for (size_t index = 0; index < files.gl_pathc; index++)
-    assert_snapshot(&context, files.gl_pathv[index], step);
-  globfree(&files);
+  for (const char **path = test_list_files(&context, folder, ".ll"); *path; path++)
+    assert_snapshot(&context, *path, step);
   context_end(&context);
 }

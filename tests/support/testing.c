@@ -1,5 +1,8 @@
 #include "support/testing.h"
 
+#include "base/vector.h"
+
+#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -27,6 +30,26 @@ Bytes test_read_file(Context *context, const char *path) {
   assert_int_equal(fread(data, 1, size, file), size);
   fclose(file);
   return (Bytes){data, size};
+}
+
+static int compare_paths(const void *first, const void *second) {
+  return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+const char **test_list_files(Context *context, const char *folder, const char *suffix) {
+  VECTOR(const char *) paths = {0};
+  DIR *listing = opendir(folder);
+  assert_non_null(listing);
+  for (const struct dirent *entry; (entry = readdir(listing));) {
+    String path = arena_format(&context->arena, "%s/%s", folder, entry->d_name);
+    if (strcmp(path.data + path.size - MINIMUM(strlen(suffix), path.size), suffix) == 0)
+      VECTOR_PUSH(context, &paths, path.data);
+  }
+  closedir(listing);
+  assert_true(paths.count > 0);
+  VECTOR_PUSH(context, &paths, NULL);
+  qsort(paths.items, paths.count - 1, sizeof *paths.items, compare_paths);
+  return paths.items;
 }
 
 static void print_messages(const Context *context) {

@@ -20,6 +20,9 @@ int test_context_end(void **state);
 // Reads a file, by its path from tests/, into a block of exactly its size that the context owns.
 Bytes test_read_file(Context *context, const char *path);
 
+// The paths of the folder's files that end in `suffix`, in order and ended by NULL. There must be one.
+const char **test_list_files(Context *context, const char *folder, const char *suffix);
+
 // Fail the test, showing the context's messages, unless it has no error, or has a message containing `text`.
 void assert_context_ok(const Context *context);
 void assert_message(const Context *context, const char *text);

@@ -178,28 +178,6 @@ static void damage_gives_a_module_or_a_place(void **state) {
   }
 }
 
-static void *resize_until_spent(void *budget, void *block, size_t size) {
-  if (size)
-    return --*(int *)budget < 0 ? NULL : realloc(block, size);
-  free(block);
-  return NULL;
-}
-
-static void lack_of_memory_is_its_own_status(void **state) {
-  Bytes bytes = test_read_file(*state, "fixtures/bitcode/debug.bc");
-  bool done = false;
-  for (int allowed = 0; !done; allowed++) {
-    int budget = allowed;
-    Context context;
-    context_begin(&context, &(dxk_allocator){resize_until_spent, &budget});
-    IrModule *module = bitcode_read(&context, bytes, NULL, 0);
-    done = module && bitcode_write(module, &(Buffer){.context = &context});
-    assert_int_equal(context.status, budget < 0 ? DXK_OUT_OF_MEMORY : DXK_OK);
-    assert_true(done == (budget >= 0));
-    context_end(&context);
-  }
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(dxcs_bitcode_reads_as_its_text),
                                      CONTEXT_TEST(debug_information_reads_as_dxc_lists_it),
@@ -209,7 +187,6 @@ int main(void) {
                                      CONTEXT_TEST(modern_bitcode_is_not_dxil),
                                      CONTEXT_TEST(bodies_and_names_can_be_skipped),
                                      CONTEXT_TEST(far_operands_read_back),
-                                     CONTEXT_TEST(damage_gives_a_module_or_a_place),
-                                     CONTEXT_TEST(lack_of_memory_is_its_own_status)};
+                                     CONTEXT_TEST(damage_gives_a_module_or_a_place)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -196,6 +196,23 @@ static void validation_leaves_unresolved_metadata_to_the_verifier(void **state) 
   assert_int_equal(ir_metadata(module, missing)->kind, IR_METADATA_NULL);
 }
 
+// Each repeat of a name would copy all the operands before it.
+static void work_out_of_proportion_is_over_a_limit(void **state) {
+  const Record pair[] = {RECORD(METADATA_NAME, 'x'), RECORD(METADATA_NAMED_TUPLE, 0)};
+  Buffer out = {.context = *state};
+  Sink sink;
+  sink_begin(&sink, &out);
+  sink_enter(&sink, &bitcode_styles[STYLE_MODULE]);
+  sink_enter(&sink, &bitcode_styles[STYLE_METADATA]);
+  put(&sink, &(Record){METADATA_TUPLE}, 1);
+  for (int repeat = 0; repeat < 5000; repeat++)
+    put(&sink, pair, 2);
+  sink_leave(&sink);
+  sink_leave(&sink);
+  assert_null(bitcode_read(*state, buffer_as_bytes(&out), NULL, 0));
+  assert_int_equal(((Context *)*state)->status, DXK_LIMIT);
+}
+
 static void another_llvm_is_refused_by_version(void **state) {
   static const BlockStyle identification = {BLOCK_IDENTIFICATION, 5};
   Buffer out = {.context = *state};
@@ -211,9 +228,9 @@ static void another_llvm_is_refused_by_version(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {CONTEXT_TEST(each_fault_is_named_and_placed),
-                                     CONTEXT_TEST(only_tolerant_reading_passes_over_extras),
-                                     CONTEXT_TEST(validation_leaves_unresolved_metadata_to_the_verifier),
-                                     CONTEXT_TEST(another_llvm_is_refused_by_version)};
+  const struct CMUnitTest tests[] = {
+      CONTEXT_TEST(each_fault_is_named_and_placed), CONTEXT_TEST(only_tolerant_reading_passes_over_extras),
+      CONTEXT_TEST(validation_leaves_unresolved_metadata_to_the_verifier),
+      CONTEXT_TEST(work_out_of_proportion_is_over_a_limit), CONTEXT_TEST(another_llvm_is_refused_by_version)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

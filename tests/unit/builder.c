@@ -4,6 +4,7 @@
 #include "dxilkit/builder.h"
 
 #include "dxilkit/disassemble.h"
+#include "support/failing_allocator.h"
 #include "support/testing.h"
 
 #include <stdio.h>
@@ -279,32 +280,17 @@ static void every_stage_can_be_built(void **state) {
   }
 }
 
-typedef struct Ration {
-  long left, live;
-} Ration;
-
-static void *resize_on_ration(void *user, void *block, size_t size) {
-  Ration *ration = user;
-  if (size && ration->left-- == 0)
-    return NULL;
-  ration->live += (size != 0) - (block != NULL);
-  if (size)
-    return realloc(block, size);
-  free(block);
-  return NULL;
-}
-
 static void any_allocation_may_fail(void **state) {
   (void)state;
-  for (const Shader *shader = shaders; shader < shaders + COUNT_OF(shaders); shader++)
-    for (long failing = 0, left = -1; left < 0; failing++) {
-      Ration ration = {failing, 0};
-      dxk_result result = build(shader, &(dxk_allocator){resize_on_ration, &ration});
-      left = ration.left;
-      assert_int_equal(result.status, left < 0 ? DXK_OUT_OF_MEMORY : DXK_OK);
+  for (const Shader *shader = shaders; shader < shaders + COUNT_OF(shaders); shader++) {
+    FailingAllocator heap = {.refused = true};
+    for (long granted = 0; heap.refused; granted++) {
+      dxk_result result = build(shader, failing_allocator(&heap, granted));
+      assert_int_equal(result.status, heap.refused ? DXK_OUT_OF_MEMORY : DXK_OK);
       dxk_result_free(&result);
-      assert_int_equal(ration.live, 0);
+      assert_int_equal(heap.live, 0);
     }
+  }
 }
 
 static void expect_refusal(dxk_builder *b, dxk_status status, const char *message) {

@@ -10,10 +10,13 @@
 #define RAW(element) "target(\"dx.RawBuffer\", " element ", 1, 0)"
 #define TYPED(element, writable) "target(\"dx.TypedBuffer\", " element ", " writable ", 0, 1)"
 #define BIND(name, type, space, first, count, index)                                                         \
-  "%" name " = call " type " @llvm.dx.resource.handlefrombinding.tdx." name "(i32 " space ", i32 " first ", i32 " count ", i32 " index ", ptr @" name ".name)\n"
+  "%" name " = call " type " @llvm.dx.resource.handlefrombinding.tdx." name "(i32 " space ", i32 " first     \
+  ", i32 " count ", i32 " index ", ptr @" name ".name)\n"
 #define IMPLICIT(name, type, order, count)                                                                   \
-  "%" name " = call " type " @llvm.dx.resource.handlefromimplicitbinding.tdx." name "(i32 " order ", i32 0, i32 " count ", i32 0, ptr @" name ".name)\n"
-#define POINTER(name, type) "%" name ".at = call ptr @llvm.dx.resource.getpointer.p0.tdx." name "(" type " %" name ", i32 %id)\n"
+  "%" name " = call " type " @llvm.dx.resource.handlefromimplicitbinding.tdx." name "(i32 " order            \
+  ", i32 0, i32 " count ", i32 0, ptr @" name ".name)\n"
+#define POINTER(name, type)                                                                                  \
+  "%" name ".at = call ptr @llvm.dx.resource.getpointer.p0.tdx." name "(" type " %" name ", i32 %id)\n"
 #define DECLARE(name, type)                                                                                  \
   "@" name ".name = private constant [2 x i8] c\"" name "\\00\"\n"                                           \
   "declare " type " @llvm.dx.resource.handlefrombinding.tdx." name "(i32, i32, i32, i32, ptr)\n"             \
@@ -23,8 +26,8 @@
 #define FLAG(name) "!llvm.module.flags = !{!9}\n!9 = !{i32 1, !\"" name "\", i32 1}\n"
 #define VALIDATOR(minor) "!dx.valver = !{!8}\n!8 = !{i32 1, i32 " #minor "}\n"
 
-// The code has %id and %O.at, a pointer to an i32 at u9. `wanted` lists what the text, or for a case that fails
-// its messages, must contain, with | between the items; one that starts with ~ must be absent.
+// The code has %id and %O.at, a pointer to an i32 at u9. `wanted` lists what the text, or for a case that
+// fails its messages, must contain, with | between the items; one that starts with ~ must be absent.
 typedef struct Case {
   const char *title, *profile, *code, *rest, *wanted;
   dxk_status status;
@@ -33,11 +36,15 @@ typedef struct Case {
 
 static dxk_result compile_case(Context *context, const Case *test, bool text) {
   Buffer source = {.context = context};
-  buffer_format(&source, "define void @main() \"hlsl.shader\"=\"compute\" \"hlsl.numthreads\"=\"4,2,1\" %s {\nentry:\n", test->attributes ? test->attributes : "");
-  buffer_text(&source, "%id = call i32 @llvm.dx.thread.id(i32 0)\n" BIND("O", RAW("i32"), "0", "9", "1", "0") POINTER("O", RAW("i32")));
+  buffer_format(
+      &source, "define void @main() \"hlsl.shader\"=\"compute\" \"hlsl.numthreads\"=\"4,2,1\" %s {\nentry:\n",
+      test->attributes ? test->attributes : "");
+  buffer_text(&source, "%id = call i32 @llvm.dx.thread.id(i32 0)\n" BIND("O", RAW("i32"), "0", "9", "1", "0")
+                           POINTER("O", RAW("i32")));
   buffer_format(&source, "%s\nret void\n}\n%s\n", test->code, test->rest);
   buffer_text(&source, "declare i32 @llvm.dx.thread.id(i32)\n" DECLARE("O", RAW("i32")));
-  return dxk_compile(buffer_as_bytes(&source), &(dxk_compile_options){.profile = test->profile, .text = text});
+  return dxk_compile(buffer_as_bytes(&source),
+                     &(dxk_compile_options){.profile = test->profile, .text = text});
 }
 
 static void check_case(Context *context, const Case *test) {
@@ -45,7 +52,8 @@ static void check_case(Context *context, const Case *test) {
   Buffer seen = {.context = context};
   buffer_append(&seen, result.output.data, result.output.size);
   for (size_t index = 0; index < result.message_count; index++)
-    buffer_format(&seen, "%s: %s\n%s\n", result.messages[index].place, result.messages[index].text, result.messages[index].excerpt);
+    buffer_format(&seen, "%s: %s\n%s\n", result.messages[index].place, result.messages[index].text,
+                  result.messages[index].excerpt);
   const char *text = arena_string(&context->arena, buffer_as_string(&seen)).data;
   dxk_status status = result.status;
   dxk_result_free(&result);
@@ -197,8 +205,9 @@ static void follows_the_validator_version(void **state) {
   static const struct {
     const char *profile, *rest;
     uint32_t psv_size;
-  } cases[] = {{"cs_6_0", VALIDATOR(0), 24}, {"cs_6_0", VALIDATOR(1), 36}, {"cs_6_0", VALIDATOR(5), 36}, {"cs_6_0", VALIDATOR(6), 48},
-               {"cs_6_0", VALIDATOR(7), 48}, {"cs_6_0", "", 52}, {"cs_6_9", VALIDATOR(8), 52}, {"cs_6_0", VALIDATOR(10), 56}};
+  } cases[] = {{"cs_6_0", VALIDATOR(0), 24}, {"cs_6_0", VALIDATOR(1), 36}, {"cs_6_0", VALIDATOR(5), 36},
+               {"cs_6_0", VALIDATOR(6), 48}, {"cs_6_0", VALIDATOR(7), 48}, {"cs_6_0", "", 52},
+               {"cs_6_9", VALIDATOR(8), 52}, {"cs_6_0", VALIDATOR(10), 56}};
   for (size_t index = 0; index < COUNT_OF(cases); index++) {
     dxk_result result = compile_case(*state, &(Case){"", cases[index].profile, "", cases[index].rest}, false);
     Container container;
@@ -255,7 +264,9 @@ static void refuses_clearly(void **state) {
 // clang-format on
 
 int main(void) {
-  const struct CMUnitTest tests[] = {CONTEXT_TEST(legalises), CONTEXT_TEST(binds_resources), CONTEXT_TEST(computes_flags),
-      CONTEXT_TEST(follows_the_validator_version), CONTEXT_TEST(writes_metadata), CONTEXT_TEST(refuses_clearly)};
+  const struct CMUnitTest tests[] = {
+      CONTEXT_TEST(legalises),       CONTEXT_TEST(binds_resources),
+      CONTEXT_TEST(computes_flags),  CONTEXT_TEST(follows_the_validator_version),
+      CONTEXT_TEST(writes_metadata), CONTEXT_TEST(refuses_clearly)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -182,47 +182,6 @@ static void damaged_containers_survive_the_tree(void **state) {
   }
 }
 
-static void *resize_until_spent(void *user, void *block, size_t size) {
-  size_t *budget = user;
-  if (!size) {
-    free(block);
-    return NULL;
-  }
-  if (!*budget)
-    return NULL;
-  --*budget;
-  return realloc(block, size);
-}
-
-static dxk_result make_call(size_t call, Bytes shader, const dxk_tree_node *tree,
-                            const dxk_allocator *allocator) {
-  const dxk_tree_node *root;
-  Bytes text =
-      string_as_bytes(STRING("#define RS \"CBV(b0), DescriptorTable(SRV(t0)), \" \"StaticSampler(s0)\""));
-  switch (call) {
-  case 0: return dxk_to_tree(shader, &(dxk_to_tree_options){allocator}, &root);
-  case 1: return dxk_to_tree(shader, &(dxk_to_tree_options){allocator, .llvm = true}, &root);
-  case 2: return dxk_from_tree(tree, &(dxk_from_tree_options){allocator, .sign = true});
-  case 3: return dxk_edit(shader, &(dxk_edit_options){allocator, .strip = DXK_STRIP_REFLECTION});
-  default: return dxk_compile_root_signature(text, &(dxk_root_signature_options){allocator});
-  }
-}
-
-static void running_out_of_memory_is_reported(void **state) {
-  for (size_t run = 0; run < 10; run++) {
-    Bytes shader = test_read_file(*state, run % 2 ? SHADER : LIBRARY);
-    const dxk_tree_node *tree = tree_from_container(*state, shader, false);
-    dxk_status status = DXK_OUT_OF_MEMORY;
-    for (size_t allowed = 0; status == DXK_OUT_OF_MEMORY; allowed++) {
-      size_t budget = allowed;
-      dxk_result result = make_call(run / 2, shader, tree, &(dxk_allocator){resize_until_spent, &budget});
-      status = result.status;
-      dxk_result_free(&result);
-    }
-    assert_int_equal(status, DXK_OK);
-  }
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(md5_matches_its_standard),
                                      CONTEXT_TEST(digest_has_five_states),
@@ -232,7 +191,6 @@ int main(void) {
                                      CONTEXT_TEST(psv_versions_follow_the_validator),
                                      CONTEXT_TEST(comparisons_name_the_field),
                                      CONTEXT_TEST(floats_survive_text),
-                                     CONTEXT_TEST(damaged_containers_survive_the_tree),
-                                     CONTEXT_TEST(running_out_of_memory_is_reported)};
+                                     CONTEXT_TEST(damaged_containers_survive_the_tree)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

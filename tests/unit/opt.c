@@ -2,6 +2,7 @@
 #include "opt/passes.h"
 
 #include "ir/verify.h"
+#include "support/failing_allocator.h"
 #include "support/snapshot.h"
 #include "text/parse.h"
 #include "text/print.h"
@@ -78,18 +79,11 @@ static void refuses_exponential_growth(void **state) {
 }
 
 static void limits_the_depth_of_calls(void **state) {
-  IrModule *module = chain_of_calls(*state, LIMIT_NESTING, 1);
+  IrModule *module = chain_of_calls(*state, DXK_MOST_NESTING, 1);
   assert_true(opt_module(module));
   assert_int_equal(module->functions.count, 1);
-  assert_false(opt_inline(chain_of_calls(*state, LIMIT_NESTING + 1, 1)));
+  assert_false(opt_inline(chain_of_calls(*state, DXK_MOST_NESTING + 1, 1)));
   assert_message(*state, "nested more than 256 deep");
-}
-
-static void *resize_while_allowed(void *user, void *block, size_t size) {
-  size_t *left = user;
-  if (!size)
-    free(block);
-  return size && (*left)-- ? realloc(block, size) : NULL;
 }
 
 static void survives_each_failed_allocation(void **state) {
@@ -98,10 +92,10 @@ static void survives_each_failed_allocation(void **state) {
   for (size_t index = 0; index < COUNT_OF(files); index++) {
     String text = bytes_as_string(test_read_file(*state, files[index]));
     dxk_status status = DXK_OUT_OF_MEMORY;
-    for (size_t granted = 0; status == DXK_OUT_OF_MEMORY; granted++) {
-      size_t left = granted;
+    for (long granted = 0; status == DXK_OUT_OF_MEMORY; granted++) {
+      FailingAllocator heap;
       Context context;
-      context_begin(&context, &(dxk_allocator){resize_while_allowed, &left});
+      context_begin(&context, failing_allocator(&heap, granted));
       IrModule *module =
           text_parse_with(&context, text, (TextParseOptions){IR_DIALECT_MODERN, .verify = true});
       bool done = module && opt_module(module);

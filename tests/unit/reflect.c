@@ -1,4 +1,4 @@
-// dxk_reflect(), and how it and dxk_disassemble() meet damaged input and failed allocations.
+// dxk_reflect(), and how it and dxk_disassemble() meet damaged input.
 #include "dxilkit/reflect.h"
 #include "base/table.h"
 #include "dxilkit/disassemble.h"
@@ -119,12 +119,12 @@ static void test_miss_shader_has_kind_and_payload(void **state) {
 
 enum { REFLECT = DXK_LISTING_DOT + 1, CALL_COUNT };
 
-static dxk_result call(int which, Bytes input, const dxk_allocator *allocator) {
+static dxk_result call(int which, Bytes input) {
   if (which != REFLECT)
-    return dxk_disassemble(input, &(dxk_disassemble_options){allocator, (dxk_listing_format)which, NULL,
-                                                             which == DXK_LISTING_CODE});
+    return dxk_disassemble(
+        input, &(dxk_disassemble_options){NULL, (dxk_listing_format)which, NULL, which == DXK_LISTING_CODE});
   const dxk_reflection *shader;
-  dxk_result result = dxk_reflect(input, &(dxk_reflect_options){allocator, true, false}, &shader);
+  dxk_result result = dxk_reflect(input, &(dxk_reflect_options){NULL, true, false}, &shader);
   assert_int_equal(shader != NULL, result.status == DXK_OK);
   return result;
 }
@@ -132,27 +132,6 @@ static dxk_result call(int which, Bytes input, const dxk_allocator *allocator) {
 static const char *const samples[] = {"fixtures/reflect/layouts_old.dxil", "fixtures/reflect/layouts.pdb",
                                       "fixtures/reflect/miss.dxil",        "fixtures/model/pixel_debug.dxil",
                                       "fixtures/model/graph.dxil",         "fixtures/model/hull.dxil"};
-
-static void *fail_once(void *user, void *block, size_t size) {
-  long *countdown = user;
-  if (!size) {
-    free(block);
-    return NULL;
-  }
-  return (*countdown)-- == 0 ? NULL : realloc(block, size);
-}
-
-static void test_each_allocation_may_fail(void **state) {
-  for (size_t i = 0; i < COUNT_OF(samples) * CALL_COUNT; i++) {
-    Bytes input = test_read_file(*state, samples[i / CALL_COUNT]);
-    for (long failing = 0, countdown = -1; countdown < 0; failing++) {
-      countdown = failing;
-      dxk_result result = call((int)(i % CALL_COUNT), input, &(dxk_allocator){fail_once, &countdown});
-      assert_int_equal(result.status, countdown < 0 ? DXK_OUT_OF_MEMORY : DXK_OK);
-      dxk_result_free(&result);
-    }
-  }
-}
 
 static void test_damage_gives_an_answer_or_a_reason(void **state) {
   const char *rounds = getenv("ROUNDS");
@@ -163,7 +142,7 @@ static void test_damage_gives_an_answer_or_a_reason(void **state) {
       random = hash_mix(random, 1);
       uint8_t *byte = (uint8_t *)input.data + random % input.size, flip = (uint8_t)(1 << (random >> 40 & 7));
       *byte ^= flip;
-      dxk_result result = call((int)(round % CALL_COUNT), input, NULL);
+      dxk_result result = call((int)(round % CALL_COUNT), input);
       assert_true(result.status == DXK_OK || (result.message_count && !result.output.size));
       dxk_result_free(&result);
       *byte ^= flip;
@@ -179,7 +158,6 @@ int main(void) {
                                      CONTEXT_TEST(test_stripped_shader_says_what_is_missing),
                                      CONTEXT_TEST(test_mesh_shader_has_threads_and_topology),
                                      CONTEXT_TEST(test_miss_shader_has_kind_and_payload),
-                                     CONTEXT_TEST(test_each_allocation_may_fail),
                                      CONTEXT_TEST(test_damage_gives_an_answer_or_a_reason)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

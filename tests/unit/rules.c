@@ -6,15 +6,10 @@
 #include "text/parse.h"
 #include "validate/validate.h"
 
-#include <glob.h>
-
 static RuleCases read_cases(Context *context) {
   RuleCases cases = {0};
-  glob_t files;
-  assert_int_equal(glob("fixtures/rules/*.ll", 0, NULL, &files), 0);
-  for (size_t index = 0; index < files.gl_pathc; index++)
-    rule_cases_read(context, arena_string(&context->arena, string_from(files.gl_pathv[index])).data, &cases);
-  globfree(&files);
+  for (const char **path = test_list_files(context, "fixtures/rules", ".ll"); *path; path++)
+    rule_cases_read(context, *path, &cases);
   return cases;
 }
 

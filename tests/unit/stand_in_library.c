@@ -4,9 +4,13 @@
 #include "../../compat/abi.h"
 #include "container/container.h"
 
-#include <dlfcn.h>
-#include <stdio.h>
 #include <stdlib.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#endif
 
 // Any method but the two that give its bytes fails the test.
 typedef struct Blob {
@@ -68,16 +72,24 @@ static void heap_free(void *self, void *block) {
 
 static const ComId validator_class = CLASS_VALIDATOR, validator_id = ID_VALIDATOR_2;
 
+typedef union Entry {
+  void *symbol;
+  void (*function)(void);
+  CreateInstance *plain;
+  CreateInstance2 *with_heap;
+} Entry;
+
+static Entry find_entry(const char *name) {
+#ifdef _WIN32
+  return (Entry){.function = (void (*)(void))GetProcAddress(LoadLibraryA(getenv("STAND_IN")), name)};
+#else
+  void *library = dlopen(getenv("STAND_IN"), RTLD_NOW);
+  return (Entry){library ? dlsym(library, name) : NULL};
+#endif
+}
+
 static ComStatus create(Heap *heap, const ComId *class_id, const ComId *id, void **object) {
-  char path[4096];
-  snprintf(path, sizeof path, "%s/compat/libdxil.so", getenv("BUILD"));
-  void *library = dlopen(path, RTLD_NOW);
-  assert_non_null(library);
-  union {
-    void *symbol;
-    CreateInstance *plain;
-    CreateInstance2 *with_heap;
-  } entry = {dlsym(library, heap ? "DxcCreateInstance2" : "DxcCreateInstance")};
+  Entry entry = find_entry(heap ? "DxcCreateInstance2" : "DxcCreateInstance");
   assert_non_null(entry.symbol);
   return heap ? entry.with_heap(heap, class_id, id, object) : entry.plain(class_id, id, object);
 }

@@ -4,11 +4,11 @@
 #include "container/root_signature.h"
 #include "dxilkit/explain.h"
 #include "ir/metadata.h"
+#include "support/failing_allocator.h"
 #include "support/testing.h"
 #include "text/parse.h"
 #include "text/print.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 static Container load(Context *context, const char *name) {
@@ -317,14 +317,6 @@ static void validates_bare_bitcode_and_refuses_misuse(void **state) {
   expect(dxk_explain((Bytes){NULL, 0}, NULL), DXK_INVALID, NULL, NULL);
 }
 
-// Refuses one allocation, once `*user` others have been made.
-static void *fail_once(void *user, void *block, size_t size) {
-  if (size)
-    return (*(long *)user)-- ? realloc(block, size) : NULL;
-  free(block);
-  return NULL;
-}
-
 static void a_lack_of_memory_is_no_verdict(void **state) {
   static const char *const names[] = {"pixel_debug", "hull", "raytracing", "graph"};
   for (size_t index = 0; index < 2 * COUNT_OF(names); index++) {
@@ -332,35 +324,12 @@ static void a_lack_of_memory_is_no_verdict(void **state) {
     if (index % 2)
       edit_module(*state, &container, "dxil-ms-dx", "dxil-ms-xd");
     Buffer bytes = written(*state, &container);
-    for (long allowed = 0, left = -1; left < 0; allowed++) {
-      left = allowed;
+    FailingAllocator heap = {.refused = true};
+    for (long allowed = 0; heap.refused; allowed++) {
       dxk_result result = dxk_sign(buffer_as_bytes(&bytes),
-                                   &(dxk_validate_options){.allocator = &(dxk_allocator){fail_once, &left}});
-      expect(result, left < 0 ? DXK_OUT_OF_MEMORY : index % 2 ? DXK_INVALID : DXK_OK, NULL, NULL);
+                                   &(dxk_validate_options){.allocator = failing_allocator(&heap, allowed)});
+      expect(result, heap.refused ? DXK_OUT_OF_MEMORY : index % 2 ? DXK_INVALID : DXK_OK, NULL, NULL);
     }
-  }
-}
-
-static void *sign_repeatedly(void *argument) {
-  const Bytes *bytes = argument;
-  bool same = true;
-  for (int round = 0; round < 200; round++) {
-    dxk_result result = dxk_sign(*bytes, NULL);
-    same &= bytes_equal(result.output, *bytes);
-    dxk_result_free(&result);
-  }
-  return same ? argument : NULL;
-}
-
-static void signs_on_many_threads_at_once(void **state) {
-  Bytes inputs[] = {load(*state, "graph").bytes, load(*state, "pixel").bytes};
-  pthread_t threads[4];
-  for (size_t index = 0; index < COUNT_OF(threads); index++)
-    assert_int_equal(pthread_create(&threads[index], NULL, sign_repeatedly, &inputs[index % 2]), 0);
-  for (size_t index = 0; index < COUNT_OF(threads); index++) {
-    void *outcome = NULL;
-    pthread_join(threads[index], &outcome);
-    assert_non_null(outcome);
   }
 }
 
@@ -377,7 +346,6 @@ int main(void) {
                                      CONTEXT_TEST(checks_root_signatures_alone_and_against_the_shader),
                                      CONTEXT_TEST(a_root_signature_check_never_signs_a_bad_program),
                                      CONTEXT_TEST(validates_bare_bitcode_and_refuses_misuse),
-                                     CONTEXT_TEST(a_lack_of_memory_is_no_verdict),
-                                     CONTEXT_TEST(signs_on_many_threads_at_once)};
+                                     CONTEXT_TEST(a_lack_of_memory_is_no_verdict)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

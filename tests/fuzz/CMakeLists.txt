@@ -1,0 +1,12 @@
+# The fuzzer takes the program's readers of YAML and pipelines too. It is libFuzzer's only in `make fuzz`.
+set(cli ${PROJECT_SOURCE_DIR}/cli)
+file(GLOB sources CONFIGURE_DEPENDS *.c ${cli}/yaml/*.c ${cli}/run/*.c)
+pkg_check_modules(fuzzer_yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+add_executable(fuzzer ${sources} ${cli}/arguments.c ${cli}/files.c ${cli}/report.c)
+target_include_directories(fuzzer PRIVATE ${cli} ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(fuzzer PRIVATE _XOPEN_SOURCE=700 _DEFAULT_SOURCE)
+target_link_libraries(fuzzer PRIVATE test_support PkgConfig::fuzzer_yaml)
+if(DXK_SANITIZE MATCHES fuzzer)
+  target_compile_definitions(fuzzer PRIVATE WITH_LIBFUZZER)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,23 @@
+#include "support/failing_allocator.h"
+
+#include <stdlib.h>
+
+static void *resize(void *user, void *block, size_t size) {
+  FailingAllocator *heap = user;
+  if (!size) {
+    heap->live -= block != NULL;
+    free(block);
+    return NULL;
+  }
+  if (heap->countdown-- == 0) {
+    heap->refused = true;
+    return NULL;
+  }
+  heap->live += !block;
+  return realloc(block, size);
+}
+
+const dxk_allocator *failing_allocator(FailingAllocator *heap, long granted) {
+  *heap = (FailingAllocator){{resize, heap}, granted};
+  return &heap->allocator;
+}
