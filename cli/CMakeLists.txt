@@ -15,7 +15,7 @@ add_executable(dxilkit_program ${sources})
 set_target_properties(dxilkit_program PROPERTIES OUTPUT_NAME dxilkit EXPORT_NAME program
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(dxilkit_program PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(dxilkit_program PRIVATE _XOPEN_SOURCE=700 _DEFAULT_SOURCE)
+target_compile_definitions(dxilkit_program PRIVATE _GNU_SOURCE)
 target_link_libraries(dxilkit_program PRIVATE dxilkit Threads::Threads)
 target_include_directories(dxilkit_program PRIVATE ${program_libraries_INCLUDE_DIRS})
 

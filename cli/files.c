@@ -87,21 +87,49 @@ static int write_and_close(int file, dxk_bytes content) {
   return file >= 0 && close(file) != 0 && !error ? errno : error;
 }
 
-static int replace_file(const char *path, mode_t mode, dxk_bytes content) {
-  char temporary[PATH_MAX];
-  const char *slash = strrchr(path, '/');
-  int folder_length = slash ? (int)(slash - path + 1) : 0;
-  if (snprintf(temporary, sizeof temporary, "%.*s.dxilkit-XXXXXX", folder_length, path) >= PATH_MAX)
-    return ENAMETOOLONG;
-  int file = mkstemp(temporary);
+// Gives the file a name only once it is whole, so that not even a kill leaves part of it behind. EOPNOTSUPP
+// where the system cannot do that.
+static int write_unnamed(const char *folder, const char *name, mode_t mode, dxk_bytes content) {
+  int error = EOPNOTSUPP;
+#ifdef O_TMPFILE
+  int file = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+  if (file < 0)
+    return error;
+  char link[32];
+  snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+  (void)fchmod(file, mode);
+  error = write_all(file, content);
+  if (!error && linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
+    error = EOPNOTSUPP;
+  close(file);
+#endif
+  return error;
+}
+
+static int write_named(char *name_template, mode_t mode, dxk_bytes content) {
+  int file = mkstemp(name_template);
   if (file < 0)
     return errno;
   (void)fchmod(file, mode); // some file systems have no modes
   int error = write_and_close(file, content);
-  if (!error && rename(temporary, path) != 0)
-    error = errno;
   if (error)
+    unlink(name_template);
+  return error;
+}
+
+static int replace_file(const char *path, mode_t mode, dxk_bytes content) {
+  char folder[PATH_MAX], temporary[PATH_MAX];
+  const char *slash = strrchr(path, '/');
+  snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash - path + 1) : 0, path);
+  if (snprintf(temporary, sizeof temporary, "%sdxilkit-%d-XXXXXX", folder, (int)getpid()) >= PATH_MAX)
+    return ENAMETOOLONG;
+  int error = write_unnamed(folder, temporary, mode, content);
+  if (error == EOPNOTSUPP)
+    error = write_named(temporary, mode, content);
+  if (!error && rename(temporary, path) != 0) {
+    error = errno;
     unlink(temporary);
+  }
   return error;
 }
 

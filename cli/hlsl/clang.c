@@ -9,8 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
-
 enum { CLANG_VERSION = 22 };
 
 #define ADVICE "install the package clang-22, or give its path with --clang"

@@ -1,6 +1,8 @@
 // Reads a pipeline's buffers, and finds them by name.
 #include "run/reader.h"
 
+#include "cli.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -8,6 +8,7 @@ typedef struct Call {
   Decoder *decoder;
   Loops loops;
   bool *outlives_loop;  // by local: lanes that have left its loop read it, so later turns must spare them
+  NumberMap incoming;   // by phi and block: the value that comes from there
   uint32_t first_label; // each block has two: its start and, for a header, the end of its loop
   uint32_t return_label;
   Words returned;
@@ -68,19 +69,14 @@ static void note_uses(Call *call) {
       bool is_phi = user->opcode == IR_PHI;
       for (uint32_t j = 0; j < user->operand_count; j += is_phi ? 2 : 1)
         note_use(call, user, operands[j], is_phi ? ir_index(operands[j + 1]) : block);
+      for (uint32_t j = 0; is_phi && j + 1 < user->operand_count; j += 2)
+        number_map_set(call->decoder->context, &call->incoming, key_of_pair(value, ir_index(operands[j + 1])),
+                       operands[j]);
       if (is_phi)
         call->frame.values[value] =
             decoder_new_words(call->decoder, decoder_size_of(call->decoder, user->type));
     }
   }
-}
-
-static IrValue incoming_value(const IrBody *body, const IrInstruction *phi, uint32_t from) {
-  const IrValue *operands = ir_operands(body, phi);
-  for (uint32_t i = 0; i + 1 < phi->operand_count; i += 2)
-    if (ir_index(operands[i + 1]) == from)
-      return operands[i];
-  return 0;
 }
 
 static bool has_phis(const IrBody *body, uint32_t block) {
@@ -98,7 +94,7 @@ static void move_into_phis(Call *call, uint32_t from, uint32_t to) {
   Words sources = decoder_zero_words(decoder, count), targets = decoder_zero_words(decoder, count);
   Register lowest = word_at(call->frame.values[first], 0);
   for (IrValue phi = first; phi < end && context_ok(decoder->context); phi++) {
-    Words incoming = decoder_words(decoder, incoming_value(body, ir_instruction(body, phi), from));
+    Words incoming = decoder_words(decoder, number_map_get(&call->incoming, key_of_pair(phi, from)));
     for (uint32_t i = 0; i < call->frame.values[phi].count; i++) {
       Register source = word_at(incoming, i), target = call->frame.values[phi].items[i];
       if (source == target)
@@ -269,6 +265,7 @@ static void decode_function(Decoder *decoder, const IrFunction *function, Words 
     decoder->value = call_site;
     *returned = call.returned;
   }
+  number_map_free(decoder->context, &call.incoming);
   arena_release(&scratch);
   decoder_ascend(decoder);
 }

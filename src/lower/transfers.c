@@ -106,9 +106,11 @@ static void move_in_loop(Translator *translator, Transfer transfer, IrValue leng
   IrBuilder *builder = &translator->builder;
   IrValue rounds = offset_in_units(translator, (Offset){length, 1, 0}, round),
           backwards = ir_bool(translator->module, false);
-  if (may_overlap)
-    backwards = emit_compare(translator, IR_ICMP_SGT, offset_in_units(translator, transfer.target.offset, 1),
-                             offset_in_units(translator, transfer.source.offset, 1));
+  if (may_overlap) {
+    IrValue target = offset_in_units(translator, transfer.target.offset, 1);
+    backwards =
+        emit_compare(translator, IR_ICMP_SGT, target, offset_in_units(translator, transfer.source.offset, 1));
+  }
   IrValue before = builder->block, test = ir_new_label(builder), body = ir_new_label(builder),
           done = ir_new_label(builder);
   ir_jump(builder, test);

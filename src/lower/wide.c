@@ -77,10 +77,10 @@ static void accumulate(Translator *translator, Wide *sum, const Wide *addend, Ir
                        uint64_t carry) {
   IrValue total = ir_integer(translator->module, IR_I64, carry);
   for (uint32_t index = first; index < sum->count; index++) {
-    IrValue product = emit_binary(translator, IR_MUL, to_64_bits(translator, addend->words[index - first]),
-                                  to_64_bits(translator, factor));
-    total = emit_binary(translator, IR_ADD, emit_binary(translator, IR_ADD, product, total),
-                        to_64_bits(translator, sum->words[index]));
+    IrValue word = to_64_bits(translator, addend->words[index - first]);
+    IrValue product = emit_binary(translator, IR_MUL, word, to_64_bits(translator, factor));
+    total = emit_binary(translator, IR_ADD, product, total);
+    total = emit_binary(translator, IR_ADD, total, to_64_bits(translator, sum->words[index]));
     sum->words[index] = emit_resize(translator, total, IR_I32, false);
     total = emit_binary_with(translator, IR_LSHR, total, 32);
   }

@@ -269,7 +269,7 @@ static bool exact_decimal(double value, Decimal *decimal) {
   // 0.30103 is log10(2), so this starts at the decimal exponent or one below it.
   for (int exponent = (binary_exponent * 30103 + 10000000) / 100000 - 100;; exponent++) {
     double power = powers[abs(exponent - 6)];
-    double digits = floor((exponent < 6 ? value * power : value / power) + 0.5);
+    double digits = (double)(uint64_t)((exponent < 6 ? value * power : value / power) + 0.5);
     if (digits < 1e7) {
       *decimal = (Decimal){(uint32_t)digits, exponent};
       return (exponent < 6 ? digits / power : digits * power) == value;
