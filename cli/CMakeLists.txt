@@ -19,15 +19,10 @@ target_compile_definitions(dxilkit_program PRIVATE _GNU_SOURCE)
 target_link_libraries(dxilkit_program PRIVATE dxilkit Threads::Threads)
 target_include_directories(dxilkit_program PRIVATE ${program_libraries_INCLUDE_DIRS})
 
-# On a small shader, loading shared libraries would take a third of the program's time and memory.
 find_library(static_yaml libyaml.a)
 find_library(static_jansson libjansson.a)
-find_library(static_libc libc.a)
-include(CMakeDependentOption)
-cmake_dependent_option(DXK_STATIC_PROGRAM "Link the program statically" ON
-  "static_yaml;static_jansson;static_libc;NOT DXK_SANITIZE" OFF)
-if(DXK_STATIC_PROGRAM)
-  target_link_libraries(dxilkit_program PRIVATE ${static_yaml} ${static_jansson} -static-pie -Wl,--gc-sections)
+if(links_statically AND static_yaml AND static_jansson)
+  target_link_libraries(dxilkit_program PRIVATE ${static_yaml} ${static_jansson} dxilkit_start)
 else()
   target_link_libraries(dxilkit_program PRIVATE PkgConfig::program_libraries)
 endif()

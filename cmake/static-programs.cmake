@@ -1,0 +1,15 @@
+# On a small shader, loading shared libraries would take a third of a program's time and memory, and reading
+# unpacked relocations a twentieth. Programs link to dxilkit_start to be spared both where the system allows it.
+include(CheckCSourceRuns)
+add_library(dxilkit_start INTERFACE)
+set(CMAKE_REQUIRED_LINK_OPTIONS -static-pie -Wl,--fatal-warnings,--gc-sections,-z,pack-relative-relocs)
+set(CMAKE_REQUIRED_FLAGS -fPIE)
+if(DXK_STATIC_PROGRAMS AND NOT DXK_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  check_c_source_runs("const char *volatile text = \"\"; int main(void) { return *text; }" DXK_LINKS_STATICALLY)
+  if(DXK_LINKS_STATICALLY)
+    set(links_statically ON)
+    target_link_options(dxilkit_start INTERFACE ${CMAKE_REQUIRED_LINK_OPTIONS})
+  endif()
+endif()
+unset(CMAKE_REQUIRED_LINK_OPTIONS)
+unset(CMAKE_REQUIRED_FLAGS)
