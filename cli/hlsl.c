@@ -153,7 +153,7 @@ int hlsl_translate(const Arguments *arguments, const char *path, dxk_bytes *ir) 
   job.words = calloc(FIXED_WORDS + arguments->setting_count, sizeof *job.words);
   job.made = calloc(2 + arguments->setting_count, sizeof *job.made);
   int status = job.words && job.made ? translate(&job, path, level > 0, ir) : cli_error("out of memory");
-  for (size_t i = 0; i < job.made_count; i++)
+  for (size_t i = 0; job.made && i < job.made_count; i++)
     free(job.made[i]);
   free(job.made);
   free(job.words);

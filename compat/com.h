@@ -52,6 +52,6 @@ Interface *com_create_builder(void *heap);
 
 // Makes an IDxcResult that takes over `outcome`: its output is the object, and its messages the error text.
 // `refusal` is the status if it refuses the input. Returns what the call should, COM_OK or COM_OUT_OF_MEMORY.
-ComStatus com_create_result(const Object *maker, dxk_result outcome, ComStatus refusal, void **result);
+ComStatus com_create_result(const Object *maker, dxk_result outcome, ComStatus refusal, void **made);
 
 #endif

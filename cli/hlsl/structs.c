@@ -99,10 +99,11 @@ static bool could_be_layout_of(const Struct *layout, const Struct *record) {
   if (record->member_count > layout->member_count ||
       !(same_name || (is_unnamed && record->member_count == layout->member_count)))
     return false;
-  const Member *paired = layout->members + layout->member_count - record->member_count;
-  for (size_t i = 0; i < record->member_count; i++)
-    if (!is_aggregate(record->members[i].type) && strcmp(record->members[i].type, paired[i].type) != 0)
+  for (size_t i = 0, paired = layout->member_count - record->member_count; i < record->member_count; i++) {
+    const char *type = record->members[i].type;
+    if (!is_aggregate(type) && strcmp(type, layout->members[paired + i].type) != 0)
       return false;
+  }
   return true;
 }
 

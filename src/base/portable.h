@@ -59,9 +59,8 @@ static inline uint64_t low_bits(uint64_t value, uint64_t width) {
   return width >= 64 ? value : value & ((UINT64_C(1) << width) - 1);
 }
 
-// `width` must not be 0.
 static inline int64_t sign_extend(uint64_t value, uint64_t width) {
-  uint64_t sign = UINT64_C(1) << (MINIMUM(width, 64) - 1);
+  uint64_t sign = UINT64_C(1) << ((MINIMUM(width, 64) - 1) & 63);
   return (int64_t)((low_bits(value, width) ^ sign) - sign);
 }
 

@@ -17,9 +17,11 @@ static void need(Reader *reader, uint64_t number, IrType type) {
 
 // Takes the operands that need() has listed since the last call. A type of 0 is worked out at the end.
 static bool postpone(Reader *reader, IrInstruction shape) {
-  const PendingConstant *last =
-      reader->pending.count ? &reader->pending.items[reader->pending.count - 1] : NULL;
-  shape.first_operand = last ? last->shape.first_operand + last->count : 0;
+  shape.first_operand = 0;
+  if (reader->pending.count) {
+    const PendingConstant *last = &reader->pending.items[reader->pending.count - 1];
+    shape.first_operand = last->shape.first_operand + last->count;
+  }
   PendingConstant pending = {shape, reader->pending_operands.count - shape.first_operand, reader->stream.code,
                              reader->stream.start};
   return bitcode_add_value(reader, ir_tagged(TAG_PENDING, reader->pending.count), 0) &&

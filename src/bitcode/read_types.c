@@ -22,7 +22,7 @@ IrType bitcode_fail_type(Reader *reader, uint64_t number) {
 static IrType part(TypeTable *table, uint64_t operand) {
   Reader *reader = table->reader;
   uint32_t number = (uint32_t)operand;
-  if (number >= reader->types.count)
+  if (number >= table->heights.count)
     return bitcode_fail_type(reader, operand);
   if (!reader->types.items[number])
     reader->types.items[number] = ir_identified_struct(reader->module, (String){0});
@@ -212,7 +212,7 @@ static void read_name(TypeTable *table) {
 static bool define_type(TypeTable *table) {
   Reader *reader = table->reader;
   Stream *stream = &reader->stream;
-  if (table->defined == reader->types.count)
+  if (table->defined >= table->heights.count)
     return stream_fail(stream, "expected %" PRIu32 " types, found more", reader->types.count);
   table->height = 0;
   IrType type = read_type(table);

@@ -87,7 +87,7 @@ static void fill_constant(Decoder *decoder, IrValue value, Words words) {
   case IR_CONSTANT_INTEGER:
   case IR_CONSTANT_FLOAT:
     for (uint32_t i = 0; i < words.count; i++)
-      words.items[i] = decoder_constant(decoder, (uint32_t)(constant->bits >> 32 * i));
+      words.items[i] = decoder_constant(decoder, (uint32_t)(i ? constant->bits >> 32 : constant->bits));
     break;
   case IR_CONSTANT_AGGREGATE:
     for (uint32_t i = 0, filled = 0; i < constant->operand_count; i++) {

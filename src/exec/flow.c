@@ -35,16 +35,21 @@ static void move(Decoder *decoder, Words from, Words to) {
     decoder_step_into(decoder, exec_move, from, to, 0, 0);
 }
 
-// Constants need no copy, and stay known as such.
-static Words copy_of(Decoder *decoder, Words words) {
-  Words copy = decoder_zero_words(decoder, words.count);
-  for (uint32_t i = 0, value; i < copy.count; i++) {
-    bool is_constant = decoder_is_constant(decoder, words.items[i], &value);
-    copy.items[i] = is_constant ? words.items[i] : decoder_new_register(decoder);
-    if (!is_constant)
-      move(decoder, WORDS(words.items[i]), WORDS(copy.items[i]));
-  }
+// A constant needs no copy, and stays known as such.
+static Register copy_of(Decoder *decoder, Register word) {
+  uint32_t value;
+  if (decoder_is_constant(decoder, word, &value))
+    return word;
+  Register copy = decoder_new_register(decoder);
+  move(decoder, WORDS(word), WORDS(copy));
   return copy;
+}
+
+static Words copies_of(Decoder *decoder, Words words) {
+  Words copies = decoder_zero_words(decoder, words.count);
+  for (uint32_t i = 0; i < copies.count; i++)
+    copies.items[i] = copy_of(decoder, words.items[i]);
+  return copies;
 }
 
 static void note_use(Call *call, const IrInstruction *user, IrValue value, uint32_t block) {
@@ -99,7 +104,7 @@ static void move_into_phis(Call *call, uint32_t from, uint32_t to) {
       Register source = word_at(incoming, i), target = call->frame.values[phi].items[i];
       if (source == target)
         continue;
-      sources.items[moved] = source - lowest < count ? word_at(copy_of(decoder, WORDS(source)), 0) : source;
+      sources.items[moved] = source - lowest < count ? copy_of(decoder, source) : source;
       targets.items[moved++] = target;
     }
   }
@@ -187,7 +192,7 @@ static void decode_value(Call *call) {
     decoder->filled = 0;
     exec_decode_instruction(decoder);
   }
-  call->frame.values[value] = call->outlives_loop[value] ? copy_of(decoder, result) : result;
+  call->frame.values[value] = call->outlives_loop[value] ? copies_of(decoder, result) : result;
 }
 
 static void decode_block(Call *call, uint32_t block) {

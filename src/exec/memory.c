@@ -270,7 +270,7 @@ static void decode_access(Decoder *decoder, Words values) {
   Scalar pointer = decoder_scalar(decoder, 0, 0);
   Words in = decoder_zero_words(decoder, 2 + values.count);
   for (uint32_t i = 0; i < in.count; i++)
-    in.items[i] = i == 0 ? pointer.low : i == 1 ? pointer.high : values.items[i - 2];
+    in.items[i] = i == 0 ? pointer.low : i == 1 ? pointer.high : word_at(values, i - 2);
   uint32_t index, count = values.count + decoder->result.count;
   bool is_known =
       decoder_is_constant(decoder, pointer.low, &index) && index < decoder->machine->objects.count;

@@ -40,8 +40,8 @@ static Address address_at(Decoder *decoder, uint32_t first, uint32_t count, Regi
   return address_from(decoder, (Words){coordinates, count}, level);
 }
 
-static Words access(Decoder *decoder, Handler *run, const Address *address, Words values, uint32_t out_count,
-                    uint32_t detail, uint32_t other) {
+static Words step_on_view(Decoder *decoder, Handler *run, const Address *address, Words values,
+                          uint32_t out_count, uint32_t detail, uint32_t other) {
   Words in = decoder_zero_words(decoder, ACCESS_INPUTS + values.count);
   for (uint32_t i = 0; i < in.count; i++)
     in.items[i] = i < ACCESS_INPUTS ? address->words[i] : values.items[i - ACCESS_INPUTS];
@@ -86,14 +86,14 @@ static void decode_load(Decoder *decoder, Address address) {
   uint32_t count = is_vector ? ir_lane_count(decoder->module, member) : 4;
   uint32_t word_count =
       storage.word_count * (is_vector ? count : MAXIMUM(bit_length(used_members(decoder) & 15), 1));
-  Words words = has_texels(&address) ? access(decoder, exec_load_texel, &address, NO_WORDS, 4, 0, 0)
-                                     : access(decoder, exec_load_words, &address, NO_WORDS, word_count,
-                                              storage.word_bytes, address.handle);
+  Words words = has_texels(&address) ? step_on_view(decoder, exec_load_texel, &address, NO_WORDS, 4, 0, 0)
+                                     : step_on_view(decoder, exec_load_words, &address, NO_WORDS, word_count,
+                                                    storage.word_bytes, address.handle);
   for (uint32_t i = 0; i < count; i++)
     put_loaded(decoder, storage, words, i);
   if (used_members(decoder) >> (is_vector ? 1 : STATUS_MEMBER))
-    decoder_put(decoder, word_at(access(decoder, exec_is_mapped, &address, NO_WORDS, 1,
-                                        word_count * storage.word_bytes, 0),
+    decoder_put(decoder, word_at(step_on_view(decoder, exec_is_mapped, &address, NO_WORDS, 1,
+                                              word_count * storage.word_bytes, 0),
                                  0));
 }
 
@@ -116,9 +116,9 @@ static void decode_store(Decoder *decoder, Address address, uint32_t first, uint
       words.items[i * 2 + 1] = value.high;
   }
   if (has_texels(&address))
-    access(decoder, exec_store_texel, &address, words, 0, storage.type == IR_I16 ? 16 : 32, 0);
+    step_on_view(decoder, exec_store_texel, &address, words, 0, storage.type == IR_I16 ? 16 : 32, 0);
   else if (count)
-    access(decoder, exec_store_words, &address, words, 0, storage.word_bytes, address.handle);
+    step_on_view(decoder, exec_store_words, &address, words, 0, storage.word_bytes, address.handle);
 }
 
 static void decode_texture_load(Decoder *decoder) {
@@ -145,8 +145,8 @@ static void load_constants(Decoder *decoder, Register offset, IrType type, uint3
       words.items[i] =
           decoder_constant(decoder, exec_read_word(view, known, i * storage.word_bytes, storage.word_bytes));
   } else {
-    words =
-        access(decoder, exec_load_words, &address, NO_WORDS, word_count, storage.word_bytes, address.handle);
+    words = step_on_view(decoder, exec_load_words, &address, NO_WORDS, word_count, storage.word_bytes,
+                         address.handle);
   }
   for (uint32_t i = 0; i < count; i++)
     put_loaded(decoder, storage, words, i);
@@ -171,14 +171,14 @@ static void decode_atomic(Decoder *decoder, uint32_t how, uint32_t first_coordin
   Scalar value = decoder_scalar(decoder, 6, 0), comparand = decoder_scalar(decoder, 5, 0);
   IrType type = decoder->instruction->type;
   Words values = WORDS(value.low, value.high, comparand.low, comparand.high);
-  Words old = access(decoder, exec_update_view, &address, values, 2, how, type == IR_I64 ? 64 : 32);
+  Words old = step_on_view(decoder, exec_update_view, &address, values, 2, how, type == IR_I64 ? 64 : 32);
   decoder_put_scalar(decoder, words_as_scalar(old), type);
 }
 
 static void decode_query(Decoder *decoder, Handler *run, Register level, uint32_t detail,
                          uint32_t out_count) {
   Address address = address_from(decoder, NO_WORDS, level);
-  Words out = access(decoder, run, &address, NO_WORDS, out_count, detail, 0);
+  Words out = step_on_view(decoder, run, &address, NO_WORDS, out_count, detail, 0);
   for (uint32_t i = 0; i < out.count; i++)
     decoder_put(decoder, out.items[i]);
 }

@@ -27,7 +27,7 @@ static IrValue original_word(Translator *translator, IrValue value, uint32_t ind
                      operand_of(translator, operand_of(translator, high, IR_SHL, 0), IR_ZEXT, 0)};
   return new_type(translator, words[0]) == IR_I32 && new_type(translator, words[1]) == IR_I32 &&
                  operand_of(translator, high, IR_SHL, 1) == ir_integer(translator->module, IR_I64, 32)
-             ? words[index]
+             ? words[index != 0]
              : 0;
 }
 

@@ -122,8 +122,8 @@ static IrValue product_overflows(Translator *translator, IrValue left, IrValue r
   IrValue trivial = emit_compare_with(translator, IR_ICMP_EQ, left, 0),
           special = ir_bool(translator->module, false);
   if (is_signed) {
-    IrValue lowest =
-        emit_compare_with(translator, IR_ICMP_EQ, right, UINT64_C(1) << (width_of(translator, type) - 1));
+    uint64_t sign_bit = low_bits(UINT64_MAX, width_of(translator, type)) / 2 + 1;
+    IrValue lowest = emit_compare_with(translator, IR_ICMP_EQ, right, sign_bit);
     left = emit_signed(translator, left, type);
     right = emit_signed(translator, right, type);
     product = emit_signed(translator, product, type);

@@ -45,7 +45,7 @@ Term lower_linear_term(const Lowering *lowering, const IrBody *body, IrValue val
   enum { DEEPEST = 4, LARGEST_FACTOR = 1 << 16 };
   Term term = {value, stride, 0};
   uint32_t number;
-  if (!ir_is_local(value))
+  if (!body || !ir_is_local(value))
     return (Term){0, 0, as_signed(lowering->module, value, &number) ? number * stride : 0};
   for (unsigned depth = 0; depth < DEEPEST && term.stride < LARGEST_FACTOR; depth++) {
     const IrInstruction *instruction = ir_instruction(body, term.value);

@@ -86,7 +86,7 @@ static Move move_in_struct(Translator *translator, IrType type, Offset offset) {
   const uint32_t *offsets = lower_structure(lowering, type).offsets;
   const Move dropped = {ir_i32(module, 0), ir_bool(module, true)};
   Move move = {0};
-  for (uint64_t index = 0; index < info->count && context_ok(lowering->context); index++) {
+  for (uint64_t index = 0; offsets && index < info->count && context_ok(lowering->context); index++) {
     uint32_t first = (uint32_t)ir_offset_of(&lowering->layout, type, index);
     if (!can_reach(offset, first, ir_layout_of(&lowering->layout, info->members[index]).size))
       continue;

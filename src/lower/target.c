@@ -210,7 +210,7 @@ static bool adopt_dxil_metadata(Lowering *lowering) {
 static bool adopt_triple(Lowering *lowering) {
   IrModule *module = lowering->module;
   Model *model = lowering->model;
-  Profile profile;
+  Profile profile = {0};
   if (lowering->options->profile.size
           ? !profile_require_text(lowering->context, lowering->options->profile, &profile)
           : !profile_from_triple(lowering->context, module->triple, &profile))

@@ -44,7 +44,7 @@ static void shuffle(Translator *translator, Lanes first, IrValue *results, uint3
   const IrValue *operands = old_operands(translator);
   uint32_t size = element_lanes(translator);
   Lanes second = {0};
-  for (uint32_t lane = 0; lane < count; lane += size) {
+  for (uint32_t lane = 0; lane < count && first.count; lane += size) {
     uint64_t element = 0;
     ir_as_integer(translator->module, ir_constant_element(translator->module, operands[2], lane / size),
                   &element);

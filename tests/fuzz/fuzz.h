@@ -15,9 +15,9 @@ typedef struct FuzzTarget {
 const FuzzTarget *fuzz_find_target(const char *name);
 
 // Changes one word or line of the text, and returns the new size. `*seed` is the generator's state.
-size_t fuzz_mutate_text(uint8_t *text, size_t size, size_t capacity, uint64_t *seed);
+size_t fuzz_mutate_text(uint8_t *data, size_t size, size_t capacity, uint64_t *seed);
 
-// The next number below `bound`, which is not 0.
+// The next number below `bound`, or 0 if there is none.
 size_t fuzz_random(uint64_t *seed, size_t bound);
 
 #endif

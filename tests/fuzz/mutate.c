@@ -18,9 +18,9 @@ enum { LONGEST_PIECE = 1000, TRIES = 60 };
 
 // Words that can stand in for each other. The first list also stands in for any number or value.
 static const char *const families[] = {
-    "0 1 2 3 4 5 7 8 12 15 16 17 31 32 33 63 64 65 127 128 255 256 1023 1024 4095 4096 65535 65536 -1 -2 -8 "
-    "16777216 1073741824 2147483647 -2147483648 4294967295 4294967296 9223372036854775807 "
-    "-9223372036854775808 undef poison null zeroinitializer true false ",
+    ("0 1 2 3 4 5 7 8 12 15 16 17 31 32 33 63 64 65 127 128 255 256 1023 1024 4095 4096 65535 65536 -1 -2 -8 "
+     "16777216 1073741824 2147483647 -2147483648 4294967295 4294967296 9223372036854775807 "
+     "-9223372036854775808 undef poison null zeroinitializer true false "),
     "i1 i3 i8 i16 i24 i32 i33 i64 i65 i128 i1024 half float double bfloat fp128 ptr {} void ",
     "add sub mul udiv sdiv urem srem shl lshr ashr and or xor ",
     "fadd fsub fmul fdiv frem ",
@@ -35,7 +35,7 @@ static const char *const families[] = {
 
 size_t fuzz_random(uint64_t *seed, size_t bound) {
   *seed = *seed * 6364136223846793005u + 1442695040888963407u;
-  return (size_t)(*seed >> 33) % bound;
+  return bound ? (size_t)(*seed >> 33) % bound : 0;
 }
 
 static bool is_in_word(uint8_t character) {

@@ -34,7 +34,8 @@ for name in pixel hull raytracing; do
 done
 
 for file in fixtures/rules/*.ll; do
-  without_comments <"$file" >"$out/validate/rules-$(basename "$file" .ll)"
+  name=$(basename "$file" .ll)
+  without_comments <"$file" >"$out/validate/rules-$name"
 done
 
 cp fixtures/*/*.pdb fixtures/container/*.bin "$out/container"

@@ -1,9 +1,9 @@
 // Reads the cases in fixtures/rules/. Each file is a valid module, and comments in it describe changes:
 //
-//   ; CASE RULE...   starts a case that breaks these rules, or with "valid" none; "beyond" says that DXC
-//   differs ; - old text     text that stands exactly once outside the comments ; + new text     what
-//   replaces it; pairs may repeat, and in both \n is a line break ; = text         what some message must
-//   contain
+//   ; CASE RULE...   starts a case that breaks these rules, or with "valid" none; "beyond": DXC differs
+//   ; - old text     text that stands exactly once outside the comments
+//   ; + new text     what replaces it; pairs may repeat, and in both \n is a line break
+//   ; = text         what some message must contain
 #ifndef DXK_TESTING_RULE_CASES_H
 #define DXK_TESTING_RULE_CASES_H
 

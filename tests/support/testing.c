@@ -27,6 +27,7 @@ Bytes test_read_file(Context *context, const char *path) {
   size_t size = (size_t)ftell(file);
   rewind(file);
   uint8_t *data = memory_resize(context, NULL, size, 1);
+  assert_non_null(data);
   assert_int_equal(fread(data, 1, size, file), size);
   fclose(file);
   return (Bytes){data, size};

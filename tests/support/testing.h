@@ -11,6 +11,12 @@
 
 #include "base/buffer.h"
 
+// cmocka does not declare that a failed assertion never returns.
+#ifdef __clang_analyzer__
+#undef assert_non_null
+#define assert_non_null(pointer) ((pointer) ? (void)0 : __builtin_trap())
+#endif
+
 int test_context_begin(void **state);
 int test_context_end(void **state);
 

@@ -37,6 +37,7 @@ static IrModule *read_bytes(Context *context, Bytes bytes, unsigned options) {
 static IrModule *read_file(Context *context, const char *path, unsigned options) {
   IrModule *module = read_bytes(context, test_read_file(context, path), options);
   assert_context_ok(context);
+  assert_non_null(module);
   return module;
 }
 
@@ -164,6 +165,7 @@ static void damage_gives_a_module_or_a_place(void **state) {
                     test_read_file(*state, "fixtures/bitcode/debug.bc"), modern_bitcode(*state)};
   for (size_t input = 0; input < COUNT_OF(inputs); input++) {
     Bytes bytes = inputs[input];
+    assert_non_null(bytes.data);
     unsigned options = input == 2 ? BITCODE_ALLOW_MODERN : 0;
     for (size_t size = 0; size < bytes.size && !options; size += 12)
       assert_false(survives((Bytes){bytes.data, size}, options));

@@ -157,7 +157,9 @@ static Bytes unsigned_shader(Context *context) {
 static const Part *part_of(Context *context, Bytes shader, uint32_t name) {
   Container container;
   assert_true(container_read(context, shader, &container, NULL));
-  return container_find(&container, name);
+  const Part *part = container_find(&container, name);
+  assert_non_null(part);
+  return part;
 }
 
 static void signs_a_copy_or_in_place(void **state) {
