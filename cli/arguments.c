@@ -1,4 +1,4 @@
-// Looks up the values of a command's options.
+// Looks up the values of a command's options, and the file that one of them names.
 #include "cli.h"
 
 #include <ctype.h>
@@ -31,4 +31,17 @@ bool cli_number(const Arguments *arguments, const char *name, uint64_t lowest, u
   }
   *number = value;
   return true;
+}
+
+int cli_read_original(const Arguments *arguments, dxk_bytes *content) {
+  const char *path = cli_value(arguments, "like");
+  if (!path)
+    return EXIT_OK;
+  if (strcmp(path, "-") == 0 && strcmp(arguments->operands[0], "-") == 0)
+    return cli_error("the input and the original cannot both be standard input");
+  int status = cli_read(path, content);
+  if (status != EXIT_OK || content->size)
+    return status;
+  cli_error("%s: the original is empty", path);
+  return EXIT_BAD_INPUT;
 }

@@ -54,19 +54,6 @@ int cli_read(const char *path, dxk_bytes *content) {
   return EXIT_BAD_INPUT;
 }
 
-int cli_read_original(const Arguments *arguments, dxk_bytes *content) {
-  const char *path = cli_value(arguments, "like");
-  if (!path)
-    return EXIT_OK;
-  if (strcmp(path, "-") == 0 && strcmp(arguments->operands[0], "-") == 0)
-    return cli_error("the input and the original cannot both be standard input");
-  int status = cli_read(path, content);
-  if (status != EXIT_OK || content->size)
-    return status;
-  cli_error("%s: the original is empty", path);
-  return EXIT_BAD_INPUT;
-}
-
 void cli_release(dxk_bytes *content) {
   free((void *)content->data);
   *content = (dxk_bytes){0};

@@ -1,5 +1,6 @@
 // The builder's instructions on values, and its calls of ops.
 #include "api/builder.h"
+#include "model/handles.h"
 
 enum { MOST_OP_ARGUMENTS = 32 };
 
@@ -165,9 +166,8 @@ IrValue builder_call_op(dxk_builder *builder, Op op, IrType overload, IrValue *a
     return 0;
   arguments[0] = ir_i32(module, op);
   IrValue call = ir_call(&builder->code, function, arguments, op_operand_count(op) + 1);
-  if (call && builder->precise && scalar_kind(builder, overload) == IR_TYPE_FLOAT)
-    ir_attach(&builder->context, &builder->code.body, call, ir_metadata_kind(module, STRING("dx.precise")),
-              ir_md_tuple(module, (IrMetadata[]){ir_md_integer(module, IR_I32, 1)}, 1));
+  if (builder->precise && scalar_kind(builder, overload) == IR_TYPE_FLOAT)
+    model_mark(&builder->code, call, STRING("dx.precise"));
   return call;
 }
 

@@ -1,5 +1,6 @@
-// The builder's resources, and their handles in each shader model.
+// The builder's resources and their handles.
 #include "api/builder.h"
+#include "model/handles.h"
 
 static IrType scalar_of_component(uint32_t component_type) {
   uint32_t bits = component_bits(component_type);
@@ -112,51 +113,8 @@ dxk_resource dxk_add_resource(dxk_builder *builder, const dxk_resource_info *inf
   return (dxk_resource){builder_ok(builder) ? builder->resources.count : 0};
 }
 
-static IrValue annotate(dxk_builder *builder, const ModelResource *resource, IrValue handle) {
-  if (builder->model.shader_model < VERSION(6, 6))
-    return handle;
-  IrValue properties =
-      model_properties_constant(builder->module, model_resource_properties(builder->module, resource));
-  return builder_call_op(builder, OP_ANNOTATE_HANDLE, IR_VOID, (IrValue[]){0, handle, properties});
-}
-
-static IrValue library_handle(dxk_builder *builder, const ModelResource *resource, IrValue index,
-                              bool non_uniform) {
-  IrModule *module = builder->module;
-  IrValue pointer = resource->symbol;
-  IrType held = ir_type(module, builder_type_of(builder, pointer))->element;
-  if (resource->range_size != 1) {
-    pointer = ir_gep(&builder->code, held, (IrValue[]){pointer, ir_i32(module, 0), index}, 3, IR_IN_BOUNDS);
-    held = ir_type(module, held)->element;
-    if (non_uniform && pointer)
-      ir_attach(&builder->context, &builder->code.body, pointer,
-                ir_metadata_kind(module, STRING("dx.nonuniform")),
-                ir_md_tuple(module, (IrMetadata[]){ir_md_integer(module, IR_I32, 1)}, 1));
-  }
-  IrValue loaded = ir_load(&builder->code, held, pointer, builder_alignment(builder, IR_I32));
-  return builder_call_op(builder, OP_CREATE_HANDLE_FOR_LIB, held, (IrValue[]){0, loaded});
-}
-
-static IrValue bound_handle(dxk_builder *builder, const ModelResource *resource, IrValue index,
-                            bool non_uniform) {
-  IrModule *module = builder->module;
-  IrValue lower_bound = ir_i32(module, resource->lower_bound);
-  IrValue resource_class = ir_integer(module, IR_I8, resource->resource_class);
-  uint64_t position = 0;
-  if (ir_as_integer(module, index, &position))
-    index = ir_i32(module, resource->lower_bound + (uint32_t)position);
-  else if (resource->lower_bound)
-    index = ir_binary(&builder->code, IR_ADD, index, lower_bound);
-  IrValue mark = ir_bool(module, non_uniform);
-  if (builder->model.shader_model < VERSION(6, 6))
-    return builder_call_op(builder, OP_CREATE_HANDLE, IR_VOID,
-                           (IrValue[]){0, resource_class, ir_i32(module, resource->id), index, mark});
-  IrValue range[] = {lower_bound, 0, 0, resource_class};
-  range[1] = ir_i32(module, model_upper_bound(resource));
-  range[2] = ir_i32(module, resource->space);
-  IrValue binding = ir_aggregate(module, op_letter_type(&builder->ops, 'B', IR_VOID), range, COUNT_OF(range));
-  return builder_call_op(builder, OP_CREATE_HANDLE_FROM_BINDING, IR_VOID,
-                         (IrValue[]){0, binding, index, mark});
+static HandleSite site_of(dxk_builder *builder) {
+  return (HandleSite){&builder->model, &builder->ops, &builder->code};
 }
 
 dxk_value dxk_handle(dxk_builder *builder, dxk_resource resource, dxk_value index, bool non_uniform) {
@@ -174,9 +132,7 @@ dxk_value dxk_handle(dxk_builder *builder, dxk_resource resource, dxk_value inde
                    known->range_size, known->range_size == 1 ? " and takes only the constant 0" : "s");
   if (!builder_ok(builder))
     return (dxk_value){0};
-  IrValue handle = (model_is_library(&builder->model) ? library_handle : bound_handle)(
-      builder, known, slot, non_uniform && ir_is_local(slot));
-  return builder_publish(builder, annotate(builder, known, handle));
+  return builder_publish(builder, model_emit_handle(site_of(builder), known, slot, non_uniform));
 }
 
 dxk_value dxk_heap_handle(dxk_builder *builder, const dxk_resource_info *info, dxk_value index,
@@ -187,7 +143,6 @@ dxk_value dxk_heap_handle(dxk_builder *builder, const dxk_resource_info *info, d
   IrValue arguments[] = {0, builder_typed(builder, index, IR_I32, "the index"), 0, 0};
   arguments[2] = ir_bool(builder->module, resource.resource_class == CLASS_SAMPLER);
   arguments[3] = ir_bool(builder->module, non_uniform);
-  return builder_publish(
-      builder,
-      annotate(builder, &resource, builder_call_op(builder, OP_CREATE_HANDLE_FROM_HEAP, IR_VOID, arguments)));
+  IrValue handle = builder_call_op(builder, OP_CREATE_HANDLE_FROM_HEAP, IR_VOID, arguments);
+  return builder_publish(builder, model_annotate_handle(site_of(builder), &resource, handle));
 }

@@ -164,9 +164,6 @@ static void enter_resource(Lowering *lowering, Resource *resource, NumberMap *pl
     global->is_constant = true;
     record->symbol = global->symbol.value;
   }
-  resource->properties = model->shader_model >= VERSION(6, 6)
-                             ? model_properties_constant(module, model_resource_properties(module, record))
-                             : 0;
   VECTOR_PUSH(lowering->context, &model->resources[record->resource_class], *record);
 }
 

@@ -25,7 +25,6 @@ typedef struct Resource {
   ModelResource record;
   IrType handle_type, element;
   bool implicit; // `record.lower_bound` is then its place in the source, until it is bound
-  IrValue properties;
 } Resource;
 
 typedef enum ObjectKind {

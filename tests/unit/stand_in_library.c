@@ -157,9 +157,7 @@ static Bytes unsigned_shader(Context *context) {
 static const Part *part_of(Context *context, Bytes shader, uint32_t name) {
   Container container;
   assert_true(container_read(context, shader, &container, NULL));
-  const Part *part = container_find(&container, name);
-  assert_non_null(part);
-  return part;
+  return container_find(&container, name);
 }
 
 static void signs_a_copy_or_in_place(void **state) {
@@ -176,7 +174,9 @@ static void signs_a_copy_or_in_place(void **state) {
 
 static void an_invalid_shader_gets_a_result_and_no_digest(void **state) {
   Bytes shader = unsigned_shader(*state);
-  *(uint8_t *)part_of(*state, shader, PART_SFI0)->data.data ^= 1;
+  const Part *features = part_of(*state, shader, PART_SFI0);
+  assert_non_null(features);
+  *(uint8_t *)features->data.data ^= 1;
   Outcome outcome = validate(*state, shader, DXC_IN_PLACE);
   assert_int_equal(outcome.status, DXC_MALFORMED_CONTAINER);
   assert_int_equal(outcome.object.size, 0);
