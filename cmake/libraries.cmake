@@ -20,7 +20,7 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF AND CMAKE_OBJCOPY AND NOT DXK_SANITIZE)
   set(whole ${PROJECT_BINARY_DIR}/dxilkit$<CONFIG>.o)
   add_custom_command(OUTPUT ${whole} DEPENDS dxilkit_objects ${objects} COMMAND_EXPAND_LISTS VERBATIM
     COMMAND ${CMAKE_LINKER} -r --unique -o ${whole} ${objects}
-    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${whole})
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=dxk_* ${whole})
   dxk_add_library(dxilkit STATIC ${whole})
 else()
   dxk_add_library(dxilkit STATIC ${objects})
@@ -34,6 +34,10 @@ if(WIN32)
   target_compile_definitions(dxilkit_shared PRIVATE DXK_BUILDING_SHARED)
 elseif(NOT CMAKE_SYSTEM_NAME STREQUAL WASI)
   dxk_add_library(dxilkit_shared SHARED ${objects})
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    # GCC ignores the hidden visibility of a function that it clones for several processors.
+    target_link_options(dxilkit_shared PRIVATE LINKER:--version-script,${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  endif()
 endif()
 if(TARGET dxilkit_shared)
   # Until version 1, each minor version may change the interface.
