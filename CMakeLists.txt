@@ -29,6 +29,8 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla
     -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
     -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections $<$<BOOL:${DXK_WERROR}>:-Werror>)
+  # MinGW's own isnan() and isinf() draw this warning.
+  add_compile_options($<$<BOOL:${MINGW}>:-Wno-float-conversion>)
 endif()
 if(DXK_SANITIZE)
   add_compile_options(-fsanitize=${DXK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -76,8 +76,8 @@ void *memory_resize(Context *context, void *memory, size_t count, size_t size) {
     return (block = resize_unpooled(context, old, total)) ? block + 1 : NULL;
   if (old && total <= pooled_size(old))
     return memory;
-  block = LARGEST_POOLED && total <= LARGEST_POOLED ? take_from_pool(context, total)
-                                                    : resize_unpooled(context, NULL, total);
+  block = LARGEST_POOLED > 0 && total <= LARGEST_POOLED ? take_from_pool(context, total)
+                                                        : resize_unpooled(context, NULL, total);
   if (block && old) {
     memcpy(block + 1, memory, pooled_size(old));
     memory_free(context, memory);

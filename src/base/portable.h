@@ -13,7 +13,12 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COLD __attribute__((cold, noinline))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#if defined(__MINGW32__) && !defined(__clang__)
+// There `printf` names Microsoft's formats, although C11 programs get MinGW's standard ones.
+#define PRINTF_LIKE(position) __attribute__((format(gnu_printf, position, (position) + 1)))
+#else
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+#endif
 #else
 #define LIKELY(condition) (condition)
 #define UNLIKELY(condition) (condition)

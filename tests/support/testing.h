@@ -2,7 +2,9 @@
 #ifndef DXK_TESTING_H
 #define DXK_TESTING_H
 
+#ifndef __wasi__
 #include <setjmp.h>
+#endif
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>

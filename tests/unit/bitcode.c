@@ -48,14 +48,9 @@ static Bytes written(const IrModule *module) {
   return buffer_as_bytes(&out);
 }
 
+// What llvm-as-22 makes of modern.ll.
 static Bytes modern_bitcode(Context *context) {
-  FILE *assembler = popen("llvm-as-22 -o - fixtures/bitcode/modern.ll", "r");
-  assert_non_null(assembler);
-  Buffer out = {.context = context};
-  for (int byte; (byte = fgetc(assembler)) != EOF;)
-    buffer_char(&out, (char)byte);
-  assert_int_equal(pclose(assembler), 0);
-  return buffer_as_bytes(&out);
+  return test_read_file(context, "fixtures/bitcode/modern.bc");
 }
 
 static void dxcs_bitcode_reads_as_its_text(void **state) {
@@ -64,11 +59,11 @@ static void dxcs_bitcode_reads_as_its_text(void **state) {
 }
 
 static void debug_information_reads_as_dxc_lists_it(void **state) {
-  static const char *const lines[] = {"!4 = !DISubprogram(name: \"main\", scope: !1, file: !1, line: 13, "
-                                      "type: !5, isLocal: false, isDefinition: true, scopeLine: 13, flags: "
-                                      "DIFlagPrototyped, isOptimized: false, function: void ()* @main)\n",
-                                      "!15 = !DIDerivedType(tag: DW_TAG_member, name: \"weights\", scope: "
-                                      "!13, file: !1, line: 3, baseType: !16, size: 64, align: 32)\n",
+  static const char *const lines[] = {("!4 = !DISubprogram(name: \"main\", scope: !1, file: !1, line: 13, "
+                                       "type: !5, isLocal: false, isDefinition: true, scopeLine: 13, flags: "
+                                       "DIFlagPrototyped, isOptimized: false, function: void ()* @main)\n"),
+                                      ("!15 = !DIDerivedType(tag: DW_TAG_member, name: \"weights\", scope: "
+                                       "!13, file: !1, line: 3, baseType: !16, size: 64, align: 32)\n"),
                                       "!74 = !DILocation(line: 9, column: 20, scope: !9, inlinedAt: !75)\n",
                                       "call void @llvm.dbg.value(metadata i32 %"};
   const char *text = printed(read_file(*state, "fixtures/bitcode/debug.bc", 0));

@@ -9,8 +9,9 @@
 
 struct CMUnitTest {
   const char *name;
-  void (*run)(void **state);
+  void (*test_func)(void **state);
   int (*begin)(void **state), (*end)(void **state);
+  void *initial_state;
 };
 
 #define cmocka_unit_test(test) cmocka_unit_test_setup_teardown(test, NULL, NULL)
@@ -34,10 +35,10 @@ struct CMUnitTest {
 
 static inline int cmocka_run(const struct CMUnitTest *tests, size_t count) {
   for (const struct CMUnitTest *test = tests; test < tests + count; test++) {
-    void *state = NULL;
+    void *state = test->initial_state;
     print_error("%s\n", test->name);
     assert_false(test->begin && test->begin(&state));
-    test->run(&state);
+    test->test_func(&state);
     assert_false(test->end && test->end(&state));
   }
   return 0;
