@@ -9,3 +9,5 @@ foreach(program IN LISTS programs)
   target_link_libraries(bench_${name} PRIVATE dxilkit Threads::Threads ${CMAKE_DL_LIBS})
   add_dependencies(bench_programs bench_${name})
 endforeach()
+# The executor is compared with scalar code, and GCC would vectorise some of it.
+target_compile_options(bench_run PRIVATE $<$<C_COMPILER_ID:GNU,Clang>:-fno-tree-vectorize>)

@@ -1,4 +1,4 @@
-"""Times the executor on three kernels beside the same algorithms in plain C, on one core."""
+"""Times the executor on three kernels beside the same algorithms in plain scalar C, on one core."""
 import subprocess
 import tempfile
 from pathlib import Path
@@ -16,7 +16,7 @@ def main() -> None:
             ours, plain, size = (float(word) for word in output_of(command).split())
             rows.append([source.stem, duration(ours), duration(plain), f"{ours / plain:.1f}",
                          f"{peak_megabytes(command) - size / 1e6:.1f} MB"])
-    print_table("run", ["Kernel", "dxilkit", "C at -O2", "Times as long", "Memory beyond the buffers"], rows)
+    print_table("Running compute shaders", ["Kernel", "dxilkit", "Scalar C at -O2", "Times as long", "Memory beyond the buffers"], rows)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ static double as_double(uint64_t bits, uint32_t width) {
 }
 
 static uint64_t from_double(double value, uint32_t width) {
+  if (isnan(value))
+    return float_convert(0x7FC00000, 32, width);
   return width == 32 ? float_to_bits((float)value) : float_convert(double_to_bits(value), 64, width);
 }
 

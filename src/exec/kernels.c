@@ -66,6 +66,15 @@ static inline double read_double(uint64_t bits, uint32_t dropped) {
   return double_from_bits(bits);
 }
 
+// Processors and C libraries differ in the sign and payload of the NaNs that they make.
+static inline uint32_t float_result(float value, uint32_t dropped) {
+  return isnan(value) ? 0x7FC00000 : flushed(float_to_bits(value), dropped);
+}
+
+static inline uint64_t double_result(double value) {
+  return isnan(value) ? UINT64_C(0x7FF8000000000000) : double_to_bits(value);
+}
+
 #define LANE_FUNCTION(name, bits, real, expression)                                                          \
   static inline uint##bits##_t name(uint##bits##_t a, uint##bits##_t b, uint##bits##_t c, uint32_t k,        \
                                     uint32_t dropped) {                                                      \
@@ -110,8 +119,8 @@ static inline double read_double(uint64_t bits, uint32_t dropped) {
 
 #define NARROW(name, expression) NARROW_STEP(exec_##name, expression)
 #define WIDE(name, expression) WIDE_STEP(exec_##name, expression)
-#define NARROW_FLOAT(name, expression) NARROW(name, flushed(float_to_bits((float)(expression)), dropped))
-#define WIDE_FLOAT(name, expression) WIDE(name, double_to_bits((double)(expression)))
+#define NARROW_FLOAT(name, expression) NARROW(name, float_result((float)(expression), dropped))
+#define WIDE_FLOAT(name, expression) WIDE(name, double_result((double)(expression)))
 #define BOTH(name, expression) NARROW(name, expression) WIDE(name##_wide, expression)
 #define BOTH_FLOAT(name, expression) NARROW_FLOAT(name, expression) WIDE_FLOAT(name##_wide, expression)
 #include "exec/kernels.def" // NOLINT(performance-type-promotion-in-math-fn)
