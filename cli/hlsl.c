@@ -1,6 +1,7 @@
 // Turns HLSL into LLVM IR: clang emits it, its known faults are repaired, and clang then optimises it.
 #include "hlsl.h"
 
+#include "hlsl/initialisers.h"
 #include "hlsl/repair.h"
 
 #include <ctype.h>
@@ -10,7 +11,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { FIXED_WORDS = 48 };
+enum { FIXED_WORDS = 64 };
 
 typedef struct Job {
   const Arguments *arguments;
@@ -24,6 +25,11 @@ typedef struct Job {
 bool hlsl_is_source(const char *path) {
   const char *extension = strrchr(path, '.');
   return extension && !strcasecmp(extension, ".hlsl");
+}
+
+const char *hlsl_entry(const Arguments *arguments) {
+  const char *entry = cli_value(arguments, "entry");
+  return entry ? entry : "main";
 }
 
 static int choose_target(Job *job) {
@@ -81,34 +87,48 @@ static void add_settings(Job *job) {
     ADD(job, "-gline-tables-only");
 }
 
-static void start_command(Job *job, const char *language, const char *output) {
+static void start_command(Job *job, const char *language) {
   job->word_count = 1;
-  ADD(job, "-x", language, job->target, job->level, "-S", "-emit-llvm", "-fno-crash-diagnostics", "-o",
-      output);
+  ADD(job, "-x", language, job->target, job->level, "-fno-crash-diagnostics");
+}
+
+// What every command that reads the source begins with.
+static void start_on_source(Job *job, const Clang *clang, const char *path) {
+  start_command(job, "hlsl");
+  ADD(job, "-isystem", clang->folder, "-Xclang", "-hlsl-entry", "-Xclang", hlsl_entry(job->arguments));
+  add_settings(job);
+  add_joined(job, *path == '@' || *path == '-' ? "./" : "", path);
+}
+
+static int run(const Job *job, Clang *clang) {
+  return job->out_of_memory ? EXIT_USAGE : clang_run(clang, job->words);
 }
 
 // Byte-address buffers read one type as another, and HLSL code passes uninitialised values around freely.
+// clang starts the lifetime of an `inout` array's copy after filling it, which would discard its values.
 static int emit(Job *job, Clang *clang, const char *path) {
-  const char *entry = cli_value(job->arguments, "entry");
-  start_command(job, "hlsl", clang->files[CLANG_EMITTED]);
-  ADD(job, "-isystem", clang->folder, "-fno-strict-aliasing", "-Xclang", "-no-enable-noundef-analysis",
-      "-Xclang", "-disable-llvm-passes", "-Xclang", "-fdump-record-layouts");
-  if (entry && !isalpha((unsigned char)*entry) && *entry != '_')
-    return cli_error("'%s' is not the name of a function", entry);
-  ADD(job, "-Xclang", "-hlsl-entry", "-Xclang", entry ? entry : "main");
-  add_settings(job);
+  start_on_source(job, clang, path);
+  ADD(job, "-S", "-emit-llvm", "-o", clang->files[CLANG_EMITTED], "-fno-strict-aliasing",
+      "-fdiscard-value-names", "-Xclang", "-no-enable-noundef-analysis", "-Xclang",
+      "-disable-lifetime-markers", "-Xclang", "-disable-llvm-passes", "-Xclang", "-fdump-record-layouts");
   if (cli_value(job->arguments, "depfile")) {
     ADD(job, "-MMD", "-MF", clang->files[CLANG_DEPENDENCIES]);
     add_joined(job, "-MQ", cli_value(job->arguments, "output"));
   }
-  add_joined(job, *path == '@' || (*path == '-' && path[1]) ? "./" : "", path);
-  return job->out_of_memory ? EXIT_USAGE : clang_run(clang, job->words);
+  return run(job, clang);
+}
+
+static int check_initialisers(Job *job, Clang *clang, const char *path) {
+  start_on_source(job, clang, path);
+  ADD(job, "-fsyntax-only", "-w", "-fno-color-diagnostics", "-Xclang", "-ast-dump");
+  int status = run(job, clang);
+  return status ? status : initialisers_check(clang->files[CLANG_PRINTED], path);
 }
 
 static int optimise(Job *job, Clang *clang) {
-  start_command(job, "ir", clang->files[CLANG_OPTIMISED]);
-  ADD(job, clang->files[CLANG_REPAIRED]);
-  return clang_run(clang, job->words);
+  start_command(job, "ir");
+  ADD(job, "-S", "-emit-llvm", "-o", clang->files[CLANG_OPTIMISED], clang->files[CLANG_REPAIRED]);
+  return run(job, clang);
 }
 
 static int write_dependencies(const Clang *clang, const char *path) {
@@ -127,8 +147,11 @@ static int translate(Job *job, const char *path, bool optimises, dxk_bytes *ir) 
     status = emit(job, &clang, path);
   if (!status && cli_value(job->arguments, "depfile"))
     status = write_dependencies(&clang, cli_value(job->arguments, "depfile"));
+  bool has_matrices = false;
   if (!status)
-    status = repair_ir(&clang, path);
+    status = repair_ir(&clang, path, &has_matrices);
+  if (!status && has_matrices)
+    status = check_initialisers(job, &clang, path);
   if (!status && optimises)
     status = optimise(job, &clang);
   if (!status)
@@ -145,13 +168,16 @@ int hlsl_translate(const Arguments *arguments, const char *path, dxk_bytes *ir) 
     return EXIT_USAGE;
   if (cli_value(arguments, "depfile") && !cli_value(arguments, "output"))
     return cli_error("--depfile needs -o FILE, which is the target of its rule");
+  const char *entry = hlsl_entry(arguments);
+  if (!isalpha((unsigned char)*entry) && *entry != '_')
+    return cli_error("'%s' is not the name of a function", entry);
   snprintf(job.level, sizeof job.level, "-O%c", (char)('0' + level));
 
   // A file that cannot be read is the user's slip, not an invalid shader, which is all that clang would say.
-  if (strcmp(path, "-") != 0 && access(path, R_OK) != 0)
+  if (access(path, R_OK) != 0)
     return cli_error("cannot read %s: %s", path, strerror(errno));
   job.words = calloc(FIXED_WORDS + arguments->setting_count, sizeof *job.words);
-  job.made = calloc(2 + arguments->setting_count, sizeof *job.made);
+  job.made = calloc(3 + 2 * (size_t)arguments->setting_count, sizeof *job.made);
   int status = job.words && job.made ? translate(&job, path, level > 0, ir) : cli_error("out of memory");
   for (size_t i = 0; job.made && i < job.made_count; i++)
     free(job.made[i]);

@@ -9,6 +9,9 @@
 #error "dxilkit's hlsl.h is written for clang 22"
 #endif
 
+// clang 22 lacks the keyword, but stores every matrix in this way.
+#define column_major
+
 #include "hlsl_types.h"
 
 #include "hlsl_bits.h"

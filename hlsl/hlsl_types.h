@@ -46,67 +46,67 @@ __DXK_16_BIT(__DXK_SHAPES(int16_t) __DXK_SHAPES(uint16_t) __DXK_SHAPES(float16_t
 #define __DXK_OP(name, tag) __asm__("dxk.op." #name "." #tag)
 
 #define __DXK_EACH(index, count) [unroll] for (int index = 0; index < (count); index++)
-    // clang-format on
+// clang-format on
 
-    namespace __dxk {
+namespace __dxk {
 
-  template <typename T> T value_of();
+template <typename T> T value_of();
 
-  template <bool condition, typename A, typename B> struct choice { typedef A type; };
-  template <typename A, typename B> struct choice<false, A, B> { typedef B type; };
+template <bool condition, typename A, typename B> struct choice { typedef A type; };
+template <typename A, typename B> struct choice<false, A, B> { typedef B type; };
 
-  template <typename T> struct shape {
-    typedef T scalar;
-    template <typename U> using of = U;
-    typedef void is_scalar, is_no_matrix;
-  };
+template <typename T> struct shape {
+  typedef T scalar;
+  template <typename U> using of = U;
+  typedef void is_scalar, is_no_matrix;
+};
 
-  template <typename T, int N> struct shape<vector<T, N> > {
-    typedef T scalar;
-    template <typename U> using of = vector<U, N>;
-    typedef void is_no_matrix;
-  };
+template <typename T, int N> struct shape<vector<T, N> > {
+  typedef T scalar;
+  template <typename U> using of = vector<U, N>;
+  typedef void is_no_matrix;
+};
 
-  template <typename T, int R, int C> struct shape<matrix<T, R, C> > {
-    typedef T scalar;
-    template <typename U> using of = matrix<U, R, C>;
-  };
+template <typename T, int R, int C> struct shape<matrix<T, R, C> > {
+  typedef T scalar;
+  template <typename U> using of = matrix<U, R, C>;
+};
 
-  template <typename T> using scalar = typename shape<T>::scalar;
+template <typename T> using scalar = typename shape<T>::scalar;
 
-  // As a template's default argument, these keep it out of the way of the overloads for other shapes.
-  template <typename T> using if_scalar = typename shape<T>::is_scalar;
-  template <typename T> using unless_matrix = typename shape<T>::is_no_matrix;
+// As a template's default argument, these keep it out of the way of the overloads for other shapes.
+template <typename T> using if_scalar = typename shape<T>::is_scalar;
+template <typename T> using unless_matrix = typename shape<T>::is_no_matrix;
 
-  // The shape of T with elements of type U.
-  template <typename T, typename U> using like = typename shape<T>::template of<U>;
+// The shape of T with elements of type U.
+template <typename T, typename U> using like = typename shape<T>::template of<U>;
 
-  // What an argument becomes for an intrinsic that takes any number, any floating-point one, or those that
-  // DXIL's transcendental ops take.
-  template <typename T>
-  using number = like<T, typename choice<__is_same(scalar<T>, bool), int, scalar<T> >::type>;
-  template <typename T>
-  using floating = like<T, typename choice<__is_floating_point(scalar<T>), scalar<T>, float>::type>;
-  template <typename T> using real = like<T, typename choice<__is_same(scalar<T>, half), half, float>::type>;
+// What an argument becomes for an intrinsic that takes any number, any floating-point one, or those that
+// DXIL's transcendental ops take.
+template <typename T>
+using number = like<T, typename choice<__is_same(scalar<T>, bool), int, scalar<T> >::type>;
+template <typename T>
+using floating = like<T, typename choice<__is_floating_point(scalar<T>), scalar<T>, float>::type>;
+template <typename T> using real = like<T, typename choice<__is_same(scalar<T>, half), half, float>::type>;
 
-  // The type at which arguments meet.
-  template <typename A, typename B> struct meeting {
-    typedef like<__decltype(value_of<like<A, int> >() + value_of<like<B, int> >()),
-                 typename choice<__is_same(scalar<A>, scalar<B>), scalar<A>,
-                                 __decltype(value_of<scalar<A> >() + value_of<scalar<B> >())>::type>
-        type;
-  };
+// The type at which arguments meet.
+template <typename A, typename B> struct meeting {
+  typedef like<__decltype(value_of<like<A, int> >() + value_of<like<B, int> >()),
+               typename choice<__is_same(scalar<A>, scalar<B>), scalar<A>,
+                               __decltype(value_of<scalar<A> >() + value_of<scalar<B> >())>::type>
+      type;
+};
 
-  template <typename A, typename B, typename C = B>
-  using common = typename meeting<typename meeting<A, B>::type, C>::type;
+template <typename A, typename B, typename C = B>
+using common = typename meeting<typename meeting<A, B>::type, C>::type;
 
-  template <typename T> using truth = like<T, bool>;
-  template <typename T> using integer = like<T, int>;
+template <typename T> using truth = like<T, bool>;
+template <typename T> using integer = like<T, int>;
 
-  template <typename T> T element(T value, int, int) { return value; }
-  template <typename T, int R, int C> T element(matrix<T, R, C> value, int row, int column) {
-    return value[row][column];
-  }
+template <typename T> T element(T value, int, int) { return value; }
+template <typename T, int R, int C> T element(matrix<T, R, C> value, int row, int column) {
+  return value[row][column];
+}
 
 } // namespace __dxk
 

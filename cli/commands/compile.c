@@ -7,7 +7,8 @@
 static int run(const Arguments *arguments) {
   const char *path = arguments->operands[0], *output = cli_value(arguments, "output");
   dxk_compile_options options = {.profile = cli_value(arguments, "profile"),
-                                 .entry = cli_value(arguments, "entry"),
+                                 .entry = hlsl_is_source(path) ? hlsl_entry(arguments)
+                                                               : cli_value(arguments, "entry"),
                                  .validator_version = cli_value(arguments, "validator-version"),
                                  .stop_after = cli_value(arguments, "stop-after"),
                                  .text = cli_switch(arguments, "text"),

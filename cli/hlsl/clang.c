@@ -127,3 +127,19 @@ int clang_run(Clang *clang, const char **words) {
     cli_error("%s was ended by signal %d", clang->program, WTERMSIG(outcome));
   return outcome ? EXIT_BAD_INPUT : EXIT_OK;
 }
+
+int clang_each_line(const char *path, int (*take)(void *user, char *line), void *user) {
+  FILE *file = fopen(path, "r");
+  if (!file)
+    return cli_error("cannot read %s: %s", path, strerror(errno));
+  char *line = NULL;
+  size_t capacity = 0;
+  int status = EXIT_OK;
+  while (!status && getline(&line, &capacity, file) >= 0)
+    status = take(user, line);
+  if (!status && !feof(file))
+    status = cli_error("cannot read %s: %s", path, strerror(errno));
+  free(line);
+  fclose(file);
+  return status;
+}

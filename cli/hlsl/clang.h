@@ -28,6 +28,9 @@ void clang_end(Clang *clang);
 // `words` ends with NULL, and its first is left for the program. Standard output goes to CLANG_PRINTED.
 int clang_run(Clang *clang, const char **words);
 
+// Hands over each line of one of clang's files, until `take` returns an exit status other than 0.
+int clang_each_line(const char *path, int (*take)(void *user, char *line), void *user);
+
 // The two strings joined, for free(); NULL after printing an error.
 char *clang_join(const char *first, const char *second);
 

@@ -14,16 +14,18 @@ typedef struct Repair {
   FILE *out;
   char *measured; // in a structured buffer's GetDimensions: the handle, with its type
   unsigned stride_count;
-  bool out_of_memory;
+  bool returns_in_memory; // of the function being read
+  bool has_matrices, out_of_memory;
 } Repair;
 
 static int refuse(const Repair *repair, const Struct *layout, const char *problem) {
   static const char buffer_prefix[] = "__cblayout_";
-  const char *name = layout ? strstr(layout->name, buffer_prefix) : NULL;
   char place[128] = "";
-  if (layout)
-    snprintf(place, sizeof place, "%s %.100s", name ? "cbuffer" : "struct",
-             name ? name + strlen(buffer_prefix) : layout->name + 1);
+  if (layout) {
+    const char *buffer = strstr(layout->name, buffer_prefix);
+    const char *name = buffer ? buffer + strlen(buffer_prefix) : layout->name + strspn(layout->name, "%\"");
+    snprintf(place, sizeof place, "%s %.*s", buffer ? "cbuffer" : "struct", (int)strcspn(name, "\""), name);
+  }
   cli_print_message(stderr, repair->source, &(dxk_message){DXK_ERROR, "", place, problem, "", 0, 0});
   return EXIT_BAD_INPUT;
 }
@@ -116,7 +118,33 @@ static bool ask_for_stride(Repair *repair, char *line) {
   return false;
 }
 
-static int repair_line(Repair *repair, char *line) {
+// Load(index, status) reads a struct but never returns it. The function's first argument is where it belongs.
+static bool return_loaded_struct(Repair *repair, char *line) {
+  static const char extraction[] = " = extractvalue { ";
+  char *at = strstr(line, extraction), *type = at ? at + strlen(extraction) : NULL;
+  if (!type || !repair->returns_in_memory || !strchr("%[", *type))
+    return false;
+  char *end = structs_item_end(type), *index = strncmp(end, ", i1 } ", 7) == 0 ? strchr(end + 1, ',') : NULL;
+  if (!index || strncmp(index, ", 0", 3) != 0)
+    return false;
+  fprintf(repair->out, "%s  store %.*s%.*s, ptr %%0, align 1\n", line, (int)(end - type), type,
+          (int)(at - line) - 1, line + 1);
+  return true;
+}
+
+// A matrix is in memory as a vector of four or more that is aligned like one element, as few others are.
+static bool could_move_matrix(const char *line) {
+  const char *load = strstr(line, " = load <"), *store = strstr(line, "  store <");
+  const char *type = load || store ? strchr(line, '<') : NULL, *alignment = strstr(line, ", align ");
+  return type && alignment && strtoul(type + 1, NULL, 10) >= 4 &&
+         strtoul(alignment + strlen(", align "), NULL, 10) <= 8;
+}
+
+static int repair_line(void *user, char *line) {
+  Repair *repair = user;
+  if (!strncmp(line, "define ", strlen("define ")))
+    repair->returns_in_memory = strstr(line, " sret(");
+  repair->has_matrices |= could_move_matrix(line);
   if (structs_is_buffer_layout(line)) {
     Struct *layout = structs_find(repair->layouts, line);
     const char *problem = packing_settle(layout, repair->layouts);
@@ -130,13 +158,15 @@ static int repair_line(Repair *repair, char *line) {
       return refuse(repair, NULL,
                     "clang 22 cannot pass a matrix of bools to a function; use a matrix of integers");
   }
-  if ((*line == ' ' && test_whole_bool(repair, line)) || ask_for_stride(repair, line))
+  if ((*line == ' ' && (test_whole_bool(repair, line) || return_loaded_struct(repair, line))) ||
+      ask_for_stride(repair, line))
     return EXIT_OK;
   return repair->out_of_memory ? cli_error("out of memory")
                                : write_corrected(repair, line, line + strlen(line), 0);
 }
 
-static int note_record(Repair *repair, char *line) {
+static int note_record(void *user, char *line) {
+  Repair *repair = user;
   static const char label[] = "  LLVMType:";
   bool noted =
       strncmp(line, label, strlen(label)) != 0 || structs_add(&repair->records, line + strlen(label));
@@ -144,7 +174,8 @@ static int note_record(Repair *repair, char *line) {
 }
 
 // A cbuffer's global is followed by those of its members, which hlsl.h makes weak if they have a packoffset.
-static int note_layout(Repair *repair, char *line) {
+static int note_layout(void *user, char *line) {
+  Repair *repair = user;
   static const char buffer[] = "target(\"dx.CBuffer\", ";
   const char *type = *line == '@' ? strstr(line, buffer) : NULL;
   if (type)
@@ -155,35 +186,20 @@ static int note_layout(Repair *repair, char *line) {
                                                                                 : cli_error("out of memory");
 }
 
-static int each_line(Repair *repair, const char *path, int (*take)(Repair *, char *)) {
-  FILE *file = fopen(path, "r");
-  if (!file)
-    return cli_error("cannot read %s: %s", path, strerror(errno));
-  char *line = NULL;
-  size_t capacity = 0;
-  int status = EXIT_OK;
-  while (!status && getline(&line, &capacity, file) >= 0)
-    status = take(repair, line);
-  if (!status && !feof(file))
-    status = cli_error("cannot read %s: %s", path, strerror(errno));
-  free(line);
-  fclose(file);
-  return status;
-}
-
-int repair_ir(const Clang *clang, const char *source) {
+int repair_ir(const Clang *clang, const char *source, bool *has_matrices) {
   const char *path = clang->files[CLANG_REPAIRED];
   Repair repair = {.source = source, .out = fopen(path, "w")};
   if (!repair.out)
     return cli_error("cannot write %s: %s", path, strerror(errno));
-  int status = each_line(&repair, clang->files[CLANG_PRINTED], note_record);
+  int status = clang_each_line(clang->files[CLANG_PRINTED], note_record, &repair);
   if (!status)
-    status = each_line(&repair, clang->files[CLANG_EMITTED], note_layout);
+    status = clang_each_line(clang->files[CLANG_EMITTED], note_layout, &repair);
   if (!status)
-    status = each_line(&repair, clang->files[CLANG_EMITTED], repair_line);
+    status = clang_each_line(clang->files[CLANG_EMITTED], repair_line, &repair);
   bool failed = ferror(repair.out);
   if ((fclose(repair.out) || failed) && !status)
     status = cli_error("cannot write %s: %s", path, strerror(errno));
+  *has_matrices = repair.has_matrices;
   free(repair.measured);
   structs_free(repair.records);
   structs_free(repair.layouts);

@@ -5,7 +5,7 @@
 #include "hlsl/clang.h"
 
 // Reads CLANG_EMITTED, and the record layouts in CLANG_PRINTED; writes CLANG_REPAIRED. What cannot be
-// corrected is an error in `source`. Returns an exit status.
-int repair_ir(const Clang *clang, const char *source);
+// corrected is an error in `source`. Says whether the code may use matrices. Returns an exit status.
+int repair_ir(const Clang *clang, const char *source, bool *has_matrices);
 
 #endif

@@ -34,9 +34,12 @@ IrValue expand_scaled_log(Translator *translator, const IrValue *arguments, IrTy
                1 / (decimal ? LOG2_OF_10 : LOG2_OF_E));
 }
 
-// As HLSL defines it, so a negative base gives NaN.
+// As HLSL defines it, so a negative base gives NaN. But DXC multiplies for a square, and shaders rely on
+// that.
 IrValue expand_pow(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
   (void)detail;
+  if (arguments[1] == number_like(translator, arguments[1], 2))
+    return emit_binary(translator, IR_FMUL, arguments[0], arguments[0]);
   return EMIT_OP(translator, OP_EXP, type,
                  emit_binary(translator, IR_FMUL, unary(translator, OP_LOG, arguments[0]), arguments[1]));
 }
