@@ -1,7 +1,7 @@
 // Turns HLSL into LLVM IR: clang emits it, its known faults are repaired, and clang then optimises it.
 #include "hlsl.h"
 
-#include "hlsl/initialisers.h"
+#include "hlsl/matrices.h"
 #include "hlsl/repair.h"
 
 #include <ctype.h>
@@ -118,11 +118,11 @@ static int emit(Job *job, Clang *clang, const char *path) {
   return run(job, clang);
 }
 
-static int check_initialisers(Job *job, Clang *clang, const char *path) {
+static int check_matrices(Job *job, Clang *clang, const char *path) {
   start_on_source(job, clang, path);
   ADD(job, "-fsyntax-only", "-w", "-fno-color-diagnostics", "-Xclang", "-ast-dump");
   int status = run(job, clang);
-  return status ? status : initialisers_check(clang->files[CLANG_PRINTED], path);
+  return status ? status : matrices_check(clang->files[CLANG_PRINTED], path);
 }
 
 static int optimise(Job *job, Clang *clang) {
@@ -151,7 +151,7 @@ static int translate(Job *job, const char *path, bool optimises, dxk_bytes *ir) 
   if (!status)
     status = repair_ir(&clang, path, &has_matrices);
   if (!status && has_matrices)
-    status = check_initialisers(job, &clang, path);
+    status = check_matrices(job, &clang, path);
   if (!status && optimises)
     status = optimise(job, &clang);
   if (!status)

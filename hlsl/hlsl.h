@@ -21,4 +21,7 @@
 #include "hlsl_memory.h"
 #include "hlsl_waves.h"
 
+// Otherwise clang asks a struct for a constructor in that address space, which none has.
+#define groupshared __attribute__((loader_uninitialized)) groupshared
+
 #endif

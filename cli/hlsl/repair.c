@@ -2,6 +2,7 @@
 #include "hlsl/repair.h"
 
 #include "hlsl/packing.h"
+#include "hlsl/triples.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -11,6 +12,7 @@
 typedef struct Repair {
   const char *source;
   Struct *records, *layouts, *last_buffer;
+  Triples triples;
   FILE *out;
   char *measured; // in a structured buffer's GetDimensions: the handle, with its type
   unsigned stride_count;
@@ -145,6 +147,7 @@ static int repair_line(void *user, char *line) {
   if (!strncmp(line, "define ", strlen("define ")))
     repair->returns_in_memory = strstr(line, " sret(");
   repair->has_matrices |= could_move_matrix(line);
+  repair->out_of_memory |= !triples_correct(&repair->triples, line);
   if (structs_is_buffer_layout(line)) {
     Struct *layout = structs_find(repair->layouts, line);
     const char *problem = packing_settle(layout, repair->layouts);
@@ -154,6 +157,8 @@ static int repair_line(void *user, char *line) {
   if (*line == ' ' || *line == 'd') { // an instruction, "define" or "declare"
     allow_special_floats(line);
     make_truth_one(line);
+    if ((strstr(line, " = add ") || strstr(line, " = sub ")) && strstr(line, " x i1> "))
+      return refuse(repair, NULL, "clang 22 adds vectors of bools in one bit; cast them to integers first");
     if (strstr(line, " = addrspacecast <"))
       return refuse(repair, NULL,
                     "clang 22 cannot pass a matrix of bools to a function; use a matrix of integers");
@@ -201,6 +206,7 @@ int repair_ir(const Clang *clang, const char *source, bool *has_matrices) {
     status = cli_error("cannot write %s: %s", path, strerror(errno));
   *has_matrices = repair.has_matrices;
   free(repair.measured);
+  triples_free(&repair.triples);
   structs_free(repair.records);
   structs_free(repair.layouts);
   return status;

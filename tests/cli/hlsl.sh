@@ -31,7 +31,8 @@ cmp first.dxil second.dxil
 # Without -E the entry point is main, whatever others there are. Thin matrices have only one order.
 cat >two.hlsl <<'END'
 RWBuffer<float> Out;
-[shader("compute")] [numthreads(2, 1, 1)] void other() { Out[0] = 1; }
+groupshared struct { float3 place; uint count; } cell;
+[shader("compute")] [numthreads(2, 1, 1)] void other() { InterlockedAdd(cell.count, 1); }
 [shader("compute")] [numthreads(1, 1, 1)] void main() {
   column_major float2x2 square = {1, 0, 0, 1};
   float all[6] = {float3x1(1, 2, 3), float1x3(4, 5, 6)};
@@ -39,7 +40,7 @@ RWBuffer<float> Out;
 }
 END
 expect_status 0 dxilkit compile two.hlsl -T cs_6_0 -O0 -S
-expect_text out 'fadd .*5.000000e'
+expect_text out ', 5.000000e+00'
 expect_no_text out 'Log(value)'
 
 # refuses TEXT SOURCE
@@ -55,10 +56,13 @@ refuses 'no matching function' "$main { uint local = 0; InterlockedAdd(local, 1)
 refuses 'cbuffer C: clang 22 lays out a matrix' "cbuffer C { float3x3 m; }; $main { Out[0] = m[1][1]; }"
 refuses 'in an array of structs' "struct S { float a; float2 b; }; cbuffer C { S s[2]; }; $main { Out[0] = s[1].a; }"
 refuses 'matrix of bools' "$main { bool2x2 m = (bool)Out[1]; Out[0] = transpose(m)[0][1]; }"
-refuses 'bad.hlsl:1:77: error: clang 22 transposes' \
+refuses 'bad.hlsl:1:75: error: clang 22 transposes' \
   "$main { float2x2 m[1] = {float2x2(1, 2, 3, 4)}; Out[0] = m[0][0][1]; }"
 refuses 'clang 22 transposes' "$main { float2x2 m = Out[1]; float4 v = {m}; Out[0] = v.y; }"
-refuses 'cbuffer .Globals: clang' "float3x3 m; $main { Out[0] = m[1][1]; }"
+refuses "cbuffer \$Globals: clang" "float3x3 m; $main { Out[0] = m[1][1]; }"
+refuses 'part of a matrix' "$main { float3x3 m = Out[1]; m[1].y = 2; Out[0] = m[1][1]; }"
+refuses 'part of a matrix' "cbuffer C { float4x4 m; }; $main { Out[0] = (m[3]).z; }"
+refuses 'in one bit' "$main { bool2 b = Out[1]; Out[0] = ((int2)(b + b)).x; }"
 refuses 'move them one by one' "struct S { float3 a; float b; }; ByteAddressBuffer In; $main { Out[0] = In.Load<S>(0).b; }"
 
 expect_status 2 dxilkit compile bad.hlsl -o bad.dxil

@@ -8,6 +8,7 @@ validator must accept too.
 import argparse
 import collections
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -77,6 +78,15 @@ def attempt(settings, folder, options):
     return "passed", ""
 
 
+def instruction_ratio(settings, folder, options):
+    """Our number of instructions over DXC's, or None if DXC refuses the shader."""
+    dxc = settings.dxc.resolve() / "bin" / "dxc"
+    listings = [subprocess.run([dxc, *words], cwd=folder, capture_output=True).stdout
+                for words in (["-dumpbin", "shader.dxil"], [*options, "source.hlsl"])]
+    ours, theirs = (len(re.findall(rb"(?m)^  [%a-z]", listing)) for listing in listings)
+    return ours / theirs if theirs else None
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", type=Path, help="a checkout of the suite")
@@ -85,7 +95,7 @@ def main():
     parser.add_argument("--compiler", choices=["dxc", "O2", "O0"], default="dxc")
     parser.add_argument("--only", default="", help="a pattern that names must contain")
     settings = parser.parse_args()
-    totals = collections.Counter()
+    totals, ratios = collections.Counter(), []
     with tempfile.TemporaryDirectory() as folder:
         for name, source, pipeline, options, dxc_fails in compute_tests(settings.suite):
             if not re.search(settings.only, name):
@@ -96,9 +106,13 @@ def main():
             if outcome != "passed":
                 outcome = "known fault of DXC" if dxc_fails and settings.compiler == "dxc" else outcome
                 print(f"{name}: {outcome}: {error[:200]}", flush=True)
+            elif settings.compiler == "O2":
+                ratios.append(instruction_ratio(settings, folder, options))
             totals["ran, but has no Results" if outcome == "passed" and "Results:" not in pipeline else outcome] += 1
     for outcome, count in totals.most_common():
         print(f"{count:5} {outcome}")
+    if any(ratios):
+        print(f"Instructions beside DXC's: {statistics.geometric_mean(filter(None, ratios)):.3f} times")
     return 1 if totals["failed to run"] or totals["failed to dxv"] else 0
 
 
