@@ -20,7 +20,7 @@ def make_shader(instructions: int, folder: Path) -> Path:
 def row(name: str, size: int, ours: Command, peer: Optional[Command], call: str) -> list[str]:
     costs = race([DXILKIT, *ours], *([[DXC / "bin" / peer[0], *peer[1:]]] if DXC and peer else []), rounds=20)
     comparison = [duration(costs[1].seconds), f"{costs[1].seconds / costs[0].seconds:.1f}"] if costs[1:] else ["", ""]
-    return [f"`{name}`", f"{size / 1e3:.1f} KB", call, duration(costs[0].seconds), *comparison]
+    return [name, f"{size / 1e3:.1f} KB", call, duration(costs[0].seconds), *comparison]
 
 
 def shader_rows(shader: Path, out: Path) -> list[list[str]]:
@@ -48,7 +48,7 @@ def main() -> None:
         rows.append(row("rootsig compile", source.stat().st_size, [*compile_root, "-o", out],
                         ["dxc", "-T", "rootsig_1_1", "-E", "ROOT", source, "-Fo", out], ""))
         for kernel in sorted((Path(__file__).parent / "kernels").glob("*.hlsl"))[:1]:
-            rows.append(row("compile` of `HLSL", kernel.stat().st_size, ["compile", kernel, "-T", "cs_6_6", "-o", out],
+            rows.append(row("compile (HLSL)", kernel.stat().st_size, ["compile", kernel, "-T", "cs_6_6", "-o", out],
                             ["dxc", kernel, "-T", "cs_6_6", "-Fo", out], ""))
     print_table("Other commands", ["Command", "Input", "C call", "Process", "DXC's process", "Times as fast"], rows)
 
