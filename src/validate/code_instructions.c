@@ -51,16 +51,24 @@ static void warn_of_indices(Checker *checker, IrValue value, IrType type, const 
   }
 }
 
-// LLVM's reader merges a getelementptr whose first index is 0 with one that it is based on.
+static bool points_to_start_of(const IrModule *module, IrType pointer, IrType other) {
+  IrType type = code_pointee(module, other), wanted = code_pointee(module, pointer);
+  for (unsigned depth = 0; type && type != wanted && depth < DXK_MOST_NESTING; depth++)
+    type = ir_member_type(module, type, 0);
+  return type == wanted;
+}
+
+// LLVM's reader merges a getelementptr into the one that it is based on, and takes a cast to the start of a
+// type for a getelementptr. So DXC sees an undef index through both.
 static bool has_undef_operand(const IrModule *module, const IrConstant *expression) {
   for (;;) {
     for (uint32_t i = 0; i < expression->operand_count; i++)
       if (ir_is_undef(module, expression->operands[i]))
         return true;
     const IrConstant *base = ir_constant(module, expression->operands[0]);
-    if (expression->opcode != IR_GEP || expression->operand_count < 2 ||
-        !ir_is_null(module, expression->operands[1]) || base->kind != IR_CONSTANT_EXPRESSION ||
-        base->opcode != IR_GEP)
+    bool steps = expression->opcode == IR_GEP || (expression->opcode == IR_BITCAST &&
+                                                  points_to_start_of(module, expression->type, base->type));
+    if (!steps || base->kind != IR_CONSTANT_EXPRESSION)
       return false;
     expression = base;
   }
