@@ -2,8 +2,8 @@
 //
 // Usage: bench_validate THREADS LIBRARY[,LIBRARY] FILE...
 // Prints for each library the seconds that a pass over the files takes in its best turn, with that many
-// threads at work. The
-// libraries take turns, so that a busy machine slows them alike, and must sign with the same digests.
+// threads at work. The libraries take turns, so that a busy machine slows them alike, and must sign with the
+// same digests.
 #include "dxc.h"
 
 #include <pthread.h>

@@ -20,8 +20,7 @@ enum {
   // data and personality are dropped. Otherwise these are errors.
   BITCODE_VALIDATING = 1 << 4,
   // For reflection, with BITCODE_SKIP_BODIES: also steps over attributes, the names of symbols and the kinds
-  // of
-  // attachments.
+  // of attachments.
   BITCODE_SKIP_LINKAGE = 1 << 5
 };
 

@@ -450,7 +450,6 @@ static void leave_block(Stream *stream) {
     stream_fail(stream, "expected the block to end at bit %" PRIu64 ", as its length says, found %" PRIu64,
                 stream->scope.stated_end, stream->position);
   } else {
-
     stream->scope = stream->parents[--stream->depth];
   }
 }

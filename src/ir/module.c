@@ -57,6 +57,7 @@ IrModule *ir_module_create(Context *context, IrDialect dialect) {
     return NULL;
   module->context = context;
   module->dialect = dialect;
+  module->next_symbol_suffix = 1;
   if (!IR_TABLE_RESERVE(module, types, 48) || !IR_TABLE_RESERVE(module, constants, 128) ||
       !IR_TABLE_RESERVE(module, metadata, 64) || !IR_TABLE_RESERVE(module, attribute_sets, 8) ||
       !IR_TABLE_RESERVE(module, attribute_lists, 8) ||
@@ -78,9 +79,11 @@ static void release_name(IrModule *module, const IrSymbol *symbol) {
     string_map_set(module->context, &module->symbols, symbol->name, 0);
 }
 
+// A taken name changes as it does in the dialect's LLVM, because parts of a container repeat symbols' names.
 void ir_rename_symbol(IrModule *module, IrSymbol *symbol, String name) {
   release_name(module, symbol);
-  symbol->name = ir_claim_name(module, &module->symbols, name, symbol->value);
+  symbol->name = ir_claim_name(module, &module->symbols, name, symbol->value,
+                               module->dialect == IR_DIALECT_DXIL ? "" : ".", &module->next_symbol_suffix);
 }
 
 static bool add_symbol(IrModule *module, IrSymbol *symbol, String name, IrConstant address) {

@@ -239,7 +239,7 @@ struct IrModule {
 
   Table type_table, constant_table, metadata_table, attribute_set_table, attribute_list_table;
   StringMap struct_names, symbols, kind_names, named_metadata_names;
-  uint32_t next_suffix;        // for a name that is taken
+  uint32_t next_symbol_suffix, next_struct_suffix; // for a name that is taken
   IrValue small_integers[320]; // the i32 constants that opcodes and indices keep asking for
 };
 

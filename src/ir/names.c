@@ -1,7 +1,8 @@
 // Unique names, and the words that IR text has for opcodes and other numbers.
 #include "ir/names.h"
 
-String ir_claim_name(IrModule *module, StringMap *names, String name, uint32_t id) {
+String ir_claim_name(IrModule *module, StringMap *names, String name, uint32_t id, const char *separator,
+                     uint32_t *next_suffix) {
   String candidate = name;
   while (candidate.size) {
     uint32_t *slot = string_map_slot(module->context, names, candidate);
@@ -11,8 +12,8 @@ String ir_claim_name(IrModule *module, StringMap *names, String name, uint32_t i
       *slot = id;
       return candidate;
     }
-    candidate = arena_format(&module->context->arena, "%.*s.%u", (int)name.size, name.data,
-                             (unsigned)module->next_suffix++);
+    candidate = arena_format(&module->context->arena, "%.*s%s%u", (int)name.size, name.data, separator,
+                             (unsigned)(*next_suffix)++);
   }
   return (String){NULL, 0};
 }

@@ -6,6 +6,7 @@
 
 // Enters `id` under `name`, or under `name` with a suffix if that is taken, and gives the name it got. The
 // empty name is never entered.
-String ir_claim_name(IrModule *module, StringMap *names, String name, uint32_t id);
+String ir_claim_name(IrModule *module, StringMap *names, String name, uint32_t id, const char *separator,
+                     uint32_t *next_suffix);
 
 #endif

@@ -111,7 +111,7 @@ void ir_name_struct(IrModule *module, IrType type, String name) {
     return;
   if (info->name.size)
     string_map_set(module->context, &module->struct_names, info->name, 0);
-  info->name = ir_claim_name(module, &module->struct_names, name, type);
+  info->name = ir_claim_name(module, &module->struct_names, name, type, ".", &module->next_struct_suffix);
 }
 
 void ir_define_struct(IrModule *module, IrType type, const IrType *members, uint32_t count, bool packed) {

@@ -121,6 +121,16 @@ static void bodies_and_names_can_be_skipped(void **state) {
       strstr(printed(read_file(*state, path, BITCODE_SKIP_LOCAL_NAMES)), "%4 = add nuw nsw i32 %0, 3"));
 }
 
+static void a_repeated_symbol_name_changes_as_in_dxc(void **state) {
+  IrModule *module = ir_module_create(*state, IR_DIALECT_DXIL);
+  for (int i = 0; i < 3; i++)
+    ir_add_global(module, (String){NULL, 0}, IR_I32, 0)->symbol.name = STRING("node");
+  const char *text = printed(read_bytes(*state, written(module), 0));
+  assert_non_null(strstr(text, "@node = "));
+  assert_non_null(strstr(text, "@node1 = "));
+  assert_non_null(strstr(text, "@node2 = "));
+}
+
 // Operands of every length, on both sides of where the reader of common instructions gives up.
 static void far_operands_read_back(void **state) {
   IrModule *module = ir_module_create(*state, IR_DIALECT_DXIL);
@@ -183,6 +193,7 @@ int main(void) {
                                      CONTEXT_TEST(modern_bitcode_reads_as_its_text),
                                      CONTEXT_TEST(modern_bitcode_is_not_dxil),
                                      CONTEXT_TEST(bodies_and_names_can_be_skipped),
+                                     CONTEXT_TEST(a_repeated_symbol_name_changes_as_in_dxc),
                                      CONTEXT_TEST(far_operands_read_back),
                                      CONTEXT_TEST(damage_gives_a_module_or_a_place)};
   return cmocka_run_group_tests(tests, NULL, NULL);
