@@ -16,7 +16,8 @@ def main() -> None:
             ours, plain, size = (float(word) for word in output_of(command).split())
             rows.append([source.stem, duration(ours), duration(plain), f"{ours / plain:.1f}",
                          f"{peak_megabytes(command) - size / 1e6:.1f} MB"])
-    print_table("Running compute shaders", ["Kernel", "dxilkit", "Scalar C at -O2", "Times as long", "Memory beyond the buffers"], rows)
+    print_table("Running compute shaders",
+                ["Kernel", "dxilkit", "Scalar C at -O2", "Times as long", "Memory beyond the buffers"], rows)
 
 
 if __name__ == "__main__":
