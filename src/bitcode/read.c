@@ -1,5 +1,6 @@
 // The outer layers of a bitcode file: its wrapper, its top-level blocks and the module block.
 #include "bitcode/reader.h"
+#include "ir/layout.h"
 
 #include "ir/builder.h"
 #include "ir/debug_links.h"
@@ -35,6 +36,14 @@ static bool read_version(Reader *reader) {
                      version);
 }
 
+static bool read_data_layout(Reader *reader) {
+  String layout = stream_text(&reader->stream, 0), item;
+  reader->module->data_layout = layout;
+  return !reader->stream.strict || ir_layout_parses(layout, &item) ||
+         stream_fail(&reader->stream, "expected a data layout, found \"%.*s\", which goes wrong at \"%.*s\"",
+                     SHOW(layout), SHOW(item));
+}
+
 static bool read_module_record(Reader *reader) {
   Stream *stream = &reader->stream;
   IrModule *module = reader->module;
@@ -54,7 +63,7 @@ static bool read_module_record(Reader *reader) {
   case MODULE_IFUNC: return stream_unsupported(stream, "DXIL has no aliases");
   case MODULE_PURGE_VALUES: return stream_unsupported(stream, "no LLVM that wrote DXIL purges values");
   case MODULE_TRIPLE: text = &module->triple; break;
-  case MODULE_DATA_LAYOUT: text = &module->data_layout; break;
+  case MODULE_DATA_LAYOUT: return read_data_layout(reader);
   case MODULE_ASSEMBLY: text = &module->assembly; break;
   case MODULE_SOURCE_NAME: text = &module->source_name; break;
   default: return true;

@@ -168,6 +168,8 @@ static bool read_kind(Reader *reader) {
   if (!stream_expect_at_least(stream, stream->text.data && stream->text.size ? 1 : 2))
     return false;
   uint32_t number = (uint32_t)stream->operands[0];
+  if (number == UINT32_MAX) // with which LLVM marks its table's free entries
+    return stream_fail(stream, "expected an attachment kind, found the reserved number %" PRIu32, number);
   uint32_t *slot = number < COUNT_OF(reader->low_kinds)
                        ? &reader->low_kinds[number]
                        : number_map_slot(reader->context, &reader->high_kinds, number);

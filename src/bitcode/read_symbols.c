@@ -87,7 +87,7 @@ bool bitcode_read_global(Reader *reader) {
     return false;
   IrType type = bitcode_type(reader, stream->operands[0]);
   uint64_t flags = stream->operands[1];
-  uint32_t space = (uint32_t)low_bits(flags >> 2, ADDRESS_SPACE_BITS);
+  uint32_t space = (uint32_t)(flags >> 2);
   if (!(flags & GLOBAL_STATES_TYPE)) {
     const IrTypeInfo *pointer = ir_type(reader->module, type);
     if (pointer->kind != IR_TYPE_POINTER || !pointer->element)
@@ -95,6 +95,9 @@ bool bitcode_read_global(Reader *reader) {
     type = pointer->element;
     space = (uint32_t)pointer->count;
   }
+  if (space >> ADDRESS_SPACE_BITS)
+    return stream_fail(stream, "expected an address space of at most %d bits, found %" PRIu32,
+                       ADDRESS_SPACE_BITS, space);
   IrGlobal *global = type ? ir_add_global(reader->module, name, type, space) : NULL;
   if (!global)
     return false;

@@ -9,6 +9,14 @@
   "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64"
 #define IR_NATIVE_LAYOUT "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64"
 
+static inline bool ir_is_dxil_layout(String layout) {
+  return string_equal(layout, STRING(IR_MIN_PRECISION_LAYOUT)) ||
+         string_equal(layout, STRING(IR_NATIVE_LAYOUT));
+}
+
+// Whether LLVM 3.7 can read the data layout. If not, `*wrong_item` is where it goes wrong.
+bool ir_layout_parses(String layout, String *wrong_item);
+
 typedef struct IrTypeLayout {
   uint64_t size;           // the distance between array elements, in bytes; saturates
   uint32_t alignment;      // in bytes

@@ -269,6 +269,14 @@ static bool early_depth_stencil_does_harm(const ModelEntry *entry) {
   }
 }
 
+// In that union, the state of another stage overwrites the entry's own.
+static bool mixes_stage_states(const ModelEntry *entry) {
+  uint32_t rays = entry->tags & (1U << TAG_RAY_PAYLOAD_SIZE | 1U << TAG_RAY_ATTRIBUTE_SIZE);
+  uint32_t others = entry->tags & (1U << TAG_GEOMETRY_STATE | 1U << TAG_HULL_STATE | 1U << TAG_DOMAIN_STATE |
+                                   1U << TAG_MESH_STATE | 1U << TAG_AMPLIFICATION_STATE);
+  return others && (rays || (others & (others - 1)));
+}
+
 // Reads all but the signatures and resources, and returns the entry point's tuple.
 static Tuple read_entry(const Tuple *named, uint32_t index, ModelEntry *entry, ModuleProperties *whole) {
   static const TupleShape shape = {"an entry point", "function, name, signatures, resources, properties", 5,
@@ -289,6 +297,8 @@ static Tuple read_entry(const Tuple *named, uint32_t index, ModelEntry *entry, M
     read_property(&list, at, entry, whole);
   if (entry->early_depth_stencil && early_depth_stencil_does_harm(entry))
     reader_pass_over(reader, "the flag ForceEarlyDepthStencil is for pixel shaders");
+  if (mixes_stage_states(entry))
+    reader_pass_over(reader, "the properties hold the state of more than one stage");
   return node;
 }
 

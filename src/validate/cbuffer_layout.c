@@ -51,19 +51,20 @@ static void walk_member(Walk *walk, const ModelStruct *owner, uint32_t position,
        type = ir_type(validator->module, type)->element)
     count *= (uint32_t)ir_type(validator->module, type)->count;
   uint32_t size = element_size(validator, field, type), stride = (uint32_t)align_up(size, ROW_BYTES);
-  uint32_t total = (count - 1) * stride + size, start = base + field->offset;
+  uint32_t offset = field->tags >> TAG_FIELD_OFFSET & 1 ? field->offset : UINT32_MAX; // as DXC has it
+  uint32_t total = (count - 1) * stride + size, start = base + offset;
   const ModelStruct *nested = model_struct(&validator->model->annotations, type);
   bool was_repeating = walk->repeating;
-  if (type != member && field->offset % ROW_BYTES) {
+  if (type != member && offset % ROW_BYTES) {
     if (!was_repeating)
       finding_in(validator, RULE_SM_CBUFFER_ARRAY_OFFSET_ALIGNMENT, walk->place,
                  "array \"%.*s\" starts at byte %u, which is not a multiple of %d", SHOW(field->name),
-                 (unsigned)field->offset, ROW_BYTES);
-  } else if (field->offset + total > owner->size) {
+                 (unsigned)offset, ROW_BYTES);
+  } else if (offset + total > owner->size) {
     if (!was_repeating)
       finding_in(validator, RULE_SM_CBUFFER_ELEMENT_OVERFLOW, walk->place,
                  "member \"%.*s\" takes %u bytes from byte %u of a struct of %u bytes", SHOW(field->name),
-                 (unsigned)total, (unsigned)field->offset, (unsigned)owner->size);
+                 (unsigned)total, (unsigned)offset, (unsigned)owner->size);
   } else if (nested) {
     for (uint32_t index = 0; index < count && nested->field_count && context_ok(validator->context);
          index++) {

@@ -14,27 +14,9 @@ const IrFlow *code_flow(Checker *checker) {
   return scope->flow.block_count ? &scope->flow : NULL;
 }
 
-static bool keeps_position(const IrModule *module, const IrConstant *constant) {
-  if (constant->kind != IR_CONSTANT_EXPRESSION ||
-      (constant->opcode != IR_BITCAST && constant->opcode != IR_GEP))
-    return false;
-  for (uint32_t i = 1; i < constant->operand_count; i++)
-    if (!ir_is_null(module, constant->operands[i]))
-      return false;
-  return true;
-}
-
-// LLVM's reader folds away an expression that changes neither an address nor its type.
-static IrValue fold_address(const IrModule *module, IrValue address) {
-  IrValue base = address;
-  while (keeps_position(module, ir_constant(module, base)))
-    base = ir_constant(module, base)->operands[0];
-  return ir_constant(module, base)->type == ir_constant(module, address)->type ? base : address;
-}
-
 // `facts` is 0 for the callee of a call.
 void code_note_use(Checker *checker, IrValue instruction, IrValue constant, unsigned facts) {
-  constant = fold_address(checker->module, constant);
+  constant = code_fold_address(checker->module, constant);
   *code_facts(checker, constant) |= (uint8_t)(FACT_USED | FACT_USED_BY_INSTRUCTION | facts);
   uint32_t *last = &checker->last_reference[ir_index(constant)];
   if (*last <= checker->scope.facts->references.first) {

@@ -170,6 +170,8 @@ static inline bool code_is_lifetime_marker(const IrFunction *function) {
 // or the flow NULL.
 IrList code_users(Checker *checker, IrValue local);
 const IrFlow *code_flow(Checker *checker);
+IrValue code_fold_address(const IrModule *module, IrValue address);
+bool code_has_undef_operand(const IrModule *module, const IrConstant *expression);
 void code_note_use(Checker *checker, IrValue instruction, IrValue constant, unsigned facts);
 
 // code_instructions.c and code_attachments.c

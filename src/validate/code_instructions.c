@@ -51,29 +51,6 @@ static void warn_of_indices(Checker *checker, IrValue value, IrType type, const 
   }
 }
 
-static bool points_to_start_of(const IrModule *module, IrType pointer, IrType other) {
-  IrType type = code_pointee(module, other), wanted = code_pointee(module, pointer);
-  for (unsigned depth = 0; type && type != wanted && depth < DXK_MOST_NESTING; depth++)
-    type = ir_member_type(module, type, 0);
-  return type == wanted;
-}
-
-// LLVM's reader merges a getelementptr into the one that it is based on, and takes a cast to the start of a
-// type for a getelementptr. So DXC sees an undef index through both.
-static bool has_undef_operand(const IrModule *module, const IrConstant *expression) {
-  for (;;) {
-    for (uint32_t i = 0; i < expression->operand_count; i++)
-      if (ir_is_undef(module, expression->operands[i]))
-        return true;
-    const IrConstant *base = ir_constant(module, expression->operands[0]);
-    bool steps = expression->opcode == IR_GEP || (expression->opcode == IR_BITCAST &&
-                                                  points_to_start_of(module, expression->type, base->type));
-    if (!steps || base->kind != IR_CONSTANT_EXPRESSION)
-      return false;
-    expression = base;
-  }
-}
-
 static void check_constant_operand(Checker *checker, IrValue value, const IrInstruction *instruction,
                                    IrValue operand) {
   const IrModule *module = checker->module;
@@ -85,7 +62,7 @@ static void check_constant_operand(Checker *checker, IrValue value, const IrInst
     CODE_ERROR(checker, INSTR_NO_READING_UNINITIALIZED, value, "an operand of %s is undef",
                ir_opcode_name(instruction->opcode));
   if (constant->kind == IR_CONSTANT_EXPRESSION) {
-    if (has_undef_operand(module, constant))
+    if (code_has_undef_operand(module, constant))
       CODE_ERROR(checker, INSTR_NO_READING_UNINITIALIZED, value,
                  "a constant expression has an undef operand");
     if (constant->opcode == IR_GEP && checker->warns)

@@ -8,13 +8,6 @@
 // Versions, the target and named metadata.
 void validate_metadata(Validator *validator);
 
-static inline bool is_dxil_layout(String layout) {
-  return string_equal(layout, STRING(IR_MIN_PRECISION_LAYOUT)) ||
-         string_equal(layout, STRING(IR_NATIVE_LAYOUT));
-}
-
-void validate_data_layout(Validator *validator, String layout);
-
 // The module's flags against those that its code needs.
 void validate_flags(Validator *validator);
 

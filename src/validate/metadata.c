@@ -107,9 +107,6 @@ void validate_metadata(Validator *validator) {
   if (!string_is(validator->module->triple, "dxil-ms-dx"))
     finding(validator, RULE_META_TARGET, "the target triple is \"%.*s\", not \"dxil-ms-dx\"",
             SHOW(validator->module->triple));
-  validate_data_layout(validator, validator->module->data_layout);
-  if (validator->debug)
-    validate_data_layout(validator, validator->debug->data_layout);
   check_names(validator);
   check_annotation_lists(validator);
   check_wave_size_tags(validator);

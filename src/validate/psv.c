@@ -8,13 +8,29 @@
 #define FINDING(rule, ...)                                                                                   \
   finding_in(validator, RULE_CONTAINER_##rule, place_of_part(validator, PART_PSV0), __VA_ARGS__)
 
+static bool outgrows(const DependencyTable *table, const ModelSignature *inputs) {
+  return table->output_count && table->input_count > 4 * model_signature_rows(inputs, 0);
+}
+
+static void check_dependencies(Validator *validator) {
+  const Model *model = validator->model;
+  const ModelSignature *signatures = model_entry(model)->signatures;
+  Dependencies dependencies;
+  if (!model_dependencies(model, &dependencies))
+    FINDING(CONTENT_MATCHES,
+            "the dependency tables cannot be derived: dx.viewIdState is too short for its own counts");
+  else if (outgrows(&dependencies.streams[0], &signatures[SIGNATURE_INPUT]) ||
+           outgrows(&dependencies.patch,
+                    &signatures[model->stage == STAGE_DOMAIN ? SIGNATURE_PATCH : SIGNATURE_INPUT]))
+    FINDING(CONTENT_MATCHES, "the dependency tables cannot be derived: dx.viewIdState counts more inputs "
+                             "than their signature has");
+}
+
 // The part's counts are single bytes, and it has one semantic index for each row.
 static void check_expressible(Validator *validator, uint32_t version) {
   const ModelEntry *entry = model_entry(validator->model);
-  Dependencies dependencies;
-  if (version > 0 && !model_dependencies(validator->model, &dependencies))
-    FINDING(CONTENT_MATCHES,
-            "the dependency tables cannot be derived: dx.viewIdState is too short for its own counts");
+  if (version > 0)
+    check_dependencies(validator);
   if (version >= 3 && entry->name.size && memchr(entry->name.data, 0, entry->name.size))
     FINDING(CONTENT_MATCHES, "EntryName cannot hold the module's, which has a NUL in it");
   for (unsigned kind = 0; version > 0 && kind < SIGNATURE_KIND_COUNT; kind++) {

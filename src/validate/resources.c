@@ -32,7 +32,7 @@ static void check_kind(Validator *validator, const ModelResource *resource) {
 static bool surely_fits(const Validator *validator, IrType element) {
   uint32_t bits = ir_bit_width(validator->module, ir_scalar_type(validator->module, element));
   return bits && bits <= 32 && ir_lane_count(validator->module, element) <= 4 &&
-         is_dxil_layout(validator->module->data_layout);
+         ir_is_dxil_layout(validator->module->data_layout);
 }
 
 static void check_element(Validator *validator, const ModelResource *resource) {

@@ -2,6 +2,7 @@
 #include "support/testing.h"
 
 #include "bitcode/writer.h"
+#include "ir/metadata.h"
 
 typedef struct Record {
   uint32_t code, count;
@@ -75,6 +76,7 @@ static const Case cases[] = {
      "metadata block, record TUPLE", "expected one of 2 metadata entries, found number 2"},
     {STYLE_METADATA, {RECORD(METADATA_VALUE, I32, 0)}, "VALUE", "of type i32, found void (i32, float)*"},
     {STYLE_METADATA, {RECORD(METADATA_NAME, 'x')}, "bit", "expected the operands of !x after its name"},
+    {STYLE_METADATA, {RECORD(METADATA_KIND, UINT32_MAX, 'x')}, "KIND", "the reserved number 4294967295"},
     {STYLE_METADATA, {RECORD(IR_DI_FILE, 0, 0)}, "record DIFile", "expected 3 operands, found 2"},
     {STYLE_METADATA, {RECORD(IR_DI_FILE, 0, 1, 0)}, "bit", "expected a string as the filename of a DIFile"},
 
@@ -83,6 +85,8 @@ static const Case cases[] = {
     {STYLE_TYPES, {{0}}, "type block", "expected one type table, found a second"},
     {STYLE_MODULE, {{99}}}, // a record that LLVM does not know
     {STYLE_MODULE, {RECORD(MODULE_VERSION, 2)}, "module block", "expected module version 0 or 1, found 2"},
+    {STYLE_MODULE, {RECORD(MODULE_DATA_LAYOUT, '?'), RECORD(MODULE_DATA_LAYOUT, 'e')}, "bit", "goes wrong at \"?\""},
+    {STYLE_MODULE, {RECORD(MODULE_GLOBAL, I32, 2 | 1 << 26, 0, 0, 0, 0)}, "bit", "at most 24 bits, found 16777216"},
     {STYLE_MODULE, {RECORD(MODULE_GLOBAL, I32, 2, 9, 0, 0, 0)}, "bit", "module's 2 values, found number 8"},
     {STYLE_MODULE, {RECORD(MODULE_FUNCTION, SIGNATURE, 0, 0, 0, 0, 0, 0, 0)}, "bit", "expected the body of"},
     {STYLE_MODULE, {RECORD(MODULE_FUNCTION, SIGNATURE, 0, 1, 0, 0, 0, 0, 0, 0, 0, 99)}},
@@ -182,6 +186,10 @@ static void only_tolerant_reading_passes_over_extras(void **state) {
 
   IrModule *module = ir_module_create(*state, IR_DIALECT_DXIL);
   ir_set_named_metadata(module, STRING("llvm.dbg.cu"), NULL, 0);
+  IrMetadata flag[] = {ir_md_integer(module, IR_I32, 0), ir_md_string(module, STRING("Debug Info Version")),
+                       ir_md_integer(module, IR_I32, 3)};
+  IrMetadata without_behavior = ir_md_tuple(module, flag, COUNT_OF(flag));
+  ir_set_named_metadata(module, STRING("llvm.module.flags"), &without_behavior, 1);
   Buffer unversioned = {.context = *state};
   assert_true(bitcode_write(module, &unversioned));
   expect_only_tolerated(buffer_as_bytes(&unversioned), "\"Debug Info Version\" to be 3");

@@ -75,6 +75,8 @@ static void unknown_tags_and_bad_annotations_are_passed_over(void **state) {
        "!dx.entryPoints, entry point 0: an entry point has no property with tag 99"},
       {VERSIONS("cs", 7) ENTRY("null", "null", "!{i32 23, !{i32 4, i32 8, i32 0}}"),
        "!dx.entryPoints, entry point 0: a wave size range (tag 23) needs shader model 6.8"},
+      {VERSIONS("ds", 7) ENTRY("null", "null", "!{i32 2, !{i32 2, i32 3}, i32 7, i32 1}"),
+       "!dx.entryPoints, entry point 0: the properties hold the state of more than one stage"},
       {WITH_UAV("i32 0, %S* undef, !\"\", i32 0, i32 0, i32 1, i32 11, i1 0, i1 0, i1 0, !{i32 9, null}"),
        "!dx.entryPoints, UAV 0: a UAV has no tag 9"},
       {COMPUTE("") NAMED("dx.typeAnnotations", "i32 0, %S undef, !{i32 4, !{}, !{}, !{}}"),

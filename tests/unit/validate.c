@@ -229,6 +229,16 @@ static void validator_1_10_takes_psv0_versions_3_and_4(void **state) {
                  "56 bytes, but validator 1.9 calls for 52");
 }
 
+static void dependency_counts_must_fit(void **state) {
+  static const char *const cases[][2] = {{"[i32 5, i32 4,", "too short for its own counts"},
+                                         {"[i32 9, i32 4,", "counts more inputs than their signature has"}};
+  for (size_t index = 0; index < COUNT_OF(cases); index++) {
+    Container container = load(*state, "hull");
+    edit_module(*state, &container, "[i32 4, i32 4,", cases[index][0]);
+    expect_verdict(*state, &container, DXK_INVALID, "CONTAINER.CONTENTMATCHES", cases[index][1]);
+  }
+}
+
 static void says_when_only_newer_checks_fail(void **state) {
   Context *context = *state;
   Container container = load(context, "vertex");
@@ -340,6 +350,7 @@ int main(void) {
                                      CONTEXT_TEST(names_the_field_that_differs),
                                      CONTEXT_TEST(takes_the_strings_of_psv0_in_any_order),
                                      CONTEXT_TEST(validator_1_10_takes_psv0_versions_3_and_4),
+                                     CONTEXT_TEST(dependency_counts_must_fit),
                                      CONTEXT_TEST(says_when_only_newer_checks_fail),
                                      CONTEXT_TEST(gives_the_source_line),
                                      CONTEXT_TEST(refuses_preview_and_offline_models_by_name),

@@ -1,5 +1,5 @@
 // The syntax of a data layout string, which LLVM checks as it loads a module.
-#include "validate/families.h"
+#include "ir/layout.h"
 
 enum { MOST_FIELDS = 4 };
 
@@ -69,13 +69,11 @@ static bool is_item(String rest) {
   }
 }
 
-void validate_data_layout(Validator *validator, String layout) {
-  if (is_dxil_layout(layout))
-    return;
-  for (String rest = layout, item; rest.size;)
-    if (!take(&rest, '-', &item) || !is_item(item)) {
-      finding(validator, RULE_BITCODE_VALID, "the data layout \"%.*s\" goes wrong at \"%.*s\"", SHOW(layout),
-              SHOW(item));
-      return;
-    }
+bool ir_layout_parses(String layout, String *wrong_item) {
+  if (ir_is_dxil_layout(layout))
+    return true;
+  for (String rest = layout; rest.size;)
+    if (!take(&rest, '-', wrong_item) || !is_item(*wrong_item))
+      return false;
+  return true;
 }
