@@ -118,6 +118,7 @@ static int emit(Job *job, Clang *clang, const char *path) {
   return run(job, clang);
 }
 
+// Every shader is checked, because a matrix that is folded away leaves no trace in the IR.
 static int check_matrices(Job *job, Clang *clang, const char *path) {
   start_on_source(job, clang, path);
   ADD(job, "-fsyntax-only", "-w", "-fno-color-diagnostics", "-Xclang", "-ast-dump");
@@ -147,10 +148,9 @@ static int translate(Job *job, const char *path, bool optimises, dxk_bytes *ir) 
     status = emit(job, &clang, path);
   if (!status && cli_value(job->arguments, "depfile"))
     status = write_dependencies(&clang, cli_value(job->arguments, "depfile"));
-  bool has_matrices = false;
   if (!status)
-    status = repair_ir(&clang, path, &has_matrices);
-  if (!status && has_matrices)
+    status = repair_ir(&clang, path, &optimises);
+  if (!status)
     status = check_matrices(job, &clang, path);
   if (!status && optimises)
     status = optimise(job, &clang);

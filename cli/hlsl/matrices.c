@@ -12,12 +12,21 @@ typedef struct Literal {
   unsigned long line, column, value;
 } Literal;
 
+// A matrix in an initialiser list.
+typedef struct Source {
+  Literal place;
+  bool has_rows, has_columns;
+} Source;
+
+// The elements that initialise a matrix come by its columns, and so from several sources in turn.
+enum { RECENT_SOURCES = 16 };
+
 typedef struct Scan {
   char file[PATH_MAX];
   unsigned long line, column;
   Literal previous;
-  Literal matrix; // the place of the last one that was taken apart
-  bool has_rows, has_columns;
+  Source sources[RECENT_SOURCES];
+  size_t source_count;
   size_t swizzle_length; // if the line before is a swizzle
   const char *problem;
 } Scan;
@@ -48,6 +57,15 @@ static bool same_place(Literal first, Literal second) {
   return first.line == second.line && first.column == second.column;
 }
 
+static Source *source_at(Scan *scan, Literal place) {
+  for (size_t index = 0; index < RECENT_SOURCES; index++)
+    if (same_place(scan->sources[index].place, place))
+      return &scan->sources[index];
+  Source *source = &scan->sources[scan->source_count++ % RECENT_SOURCES];
+  *source = (Source){place};
+  return source;
+}
+
 // In an initialiser list clang takes a matrix apart by columns, where HLSL does by rows. The subscripts that
 // it makes up are two numbers with one place, which differing ones in source never are.
 static bool takes_matrix_apart(Scan *scan, const char *text) {
@@ -60,12 +78,10 @@ static bool takes_matrix_apart(Scan *scan, const char *text) {
   scan->previous = column;
   if (!value || row.depth != column.depth || !same_place(row, column) || row.value == column.value)
     return false;
-  if (!same_place(row, scan->matrix))
-    scan->has_rows = scan->has_columns = false;
-  scan->matrix = row;
-  scan->has_rows |= row.value > 0;
-  scan->has_columns |= column.value > 0;
-  return scan->has_rows && scan->has_columns;
+  Source *source = source_at(scan, row);
+  source->has_rows |= row.value > 0;
+  source->has_columns |= column.value > 0;
+  return source->has_rows && source->has_columns;
 }
 
 // clang takes a swizzle of a row to be as long as the row, unless that is a temporary's and so no lvalue.

@@ -1,6 +1,7 @@
 // Corrects clang 22's known faults in its unoptimised IR.
 #include "hlsl/repair.h"
 
+#include "hlsl/breaks.h"
 #include "hlsl/packing.h"
 #include "hlsl/triples.h"
 
@@ -13,11 +14,12 @@ typedef struct Repair {
   const char *source;
   Struct *records, *layouts, *last_buffer;
   Triples triples;
+  Breaks breaks;
   FILE *out;
   char *measured; // in a structured buffer's GetDimensions: the handle, with its type
   unsigned stride_count;
   bool returns_in_memory; // of the function being read
-  bool has_matrices, out_of_memory;
+  bool out_of_memory;
 } Repair;
 
 static int refuse(const Repair *repair, const Struct *layout, const char *problem) {
@@ -134,19 +136,12 @@ static bool return_loaded_struct(Repair *repair, char *line) {
   return true;
 }
 
-// A matrix is in memory as a vector of four or more that is aligned like one element, as few others are.
-static bool could_move_matrix(const char *line) {
-  const char *load = strstr(line, " = load <"), *store = strstr(line, "  store <");
-  const char *type = load || store ? strchr(line, '<') : NULL, *alignment = strstr(line, ", align ");
-  return type && alignment && strtoul(type + 1, NULL, 10) >= 4 &&
-         strtoul(alignment + strlen(", align "), NULL, 10) <= 8;
-}
-
 static int repair_line(void *user, char *line) {
   Repair *repair = user;
+  if (breaks_rewrite(&repair->breaks, line, repair->out))
+    return EXIT_OK;
   if (!strncmp(line, "define ", strlen("define ")))
     repair->returns_in_memory = strstr(line, " sret(");
-  repair->has_matrices |= could_move_matrix(line);
   repair->out_of_memory |= !triples_correct(&repair->triples, line);
   if (structs_is_buffer_layout(line)) {
     Struct *layout = structs_find(repair->layouts, line);
@@ -191,7 +186,11 @@ static int note_layout(void *user, char *line) {
                                                                                 : cli_error("out of memory");
 }
 
-int repair_ir(const Clang *clang, const char *source, bool *has_matrices) {
+static int note_jumps(void *user, char *line) {
+  return breaks_note(user, line) ? EXIT_OK : cli_error("out of memory");
+}
+
+int repair_ir(const Clang *clang, const char *source, bool *may_optimise) {
   const char *path = clang->files[CLANG_REPAIRED];
   Repair repair = {.source = source, .out = fopen(path, "w")};
   if (!repair.out)
@@ -200,12 +199,16 @@ int repair_ir(const Clang *clang, const char *source, bool *has_matrices) {
   if (!status)
     status = clang_each_line(clang->files[CLANG_EMITTED], note_layout, &repair);
   if (!status)
+    status = clang_each_line(clang->files[CLANG_EMITTED], note_jumps, &repair.breaks);
+  if (!status)
     status = clang_each_line(clang->files[CLANG_EMITTED], repair_line, &repair);
+  breaks_finish(&repair.breaks, repair.out);
+  *may_optimise &= !repair.breaks.has_rewritten;
   bool failed = ferror(repair.out);
   if ((fclose(repair.out) || failed) && !status)
     status = cli_error("cannot write %s: %s", path, strerror(errno));
-  *has_matrices = repair.has_matrices;
   free(repair.measured);
+  breaks_free(&repair.breaks);
   triples_free(&repair.triples);
   structs_free(repair.records);
   structs_free(repair.layouts);

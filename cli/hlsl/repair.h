@@ -5,7 +5,8 @@
 #include "hlsl/clang.h"
 
 // Reads CLANG_EMITTED, and the record layouts in CLANG_PRINTED; writes CLANG_REPAIRED. What cannot be
-// corrected is an error in `source`. Says whether the code may use matrices. Returns an exit status.
-int repair_ir(const Clang *clang, const char *source, bool *has_matrices);
+// corrected is an error in `source`. Clears `*may_optimise` if clang's optimiser would undo a correction.
+// Returns an exit status.
+int repair_ir(const Clang *clang, const char *source, bool *may_optimise);
 
 #endif

@@ -59,6 +59,8 @@ refuses 'matrix of bools' "$main { bool2x2 m = (bool)Out[1]; Out[0] = transpose(
 refuses 'bad.hlsl:1:75: error: clang 22 transposes' \
   "$main { float2x2 m[1] = {float2x2(1, 2, 3, 4)}; Out[0] = m[0][0][1]; }"
 refuses 'clang 22 transposes' "$main { float2x2 m = Out[1]; float4 v = {m}; Out[0] = v.y; }"
+refuses 'clang 22 transposes' "$main { int2x2 m = Out[1]; int4x4 n = {m, m, m, m}; Out[0] = n[0][1]; }"
+refuses 'clang 22 transposes' "$main { float4 v = {float2x2(1, 2, 3, Out[1])}; Out[0] = v.y; }"
 refuses "cbuffer \$Globals: clang" "float3x3 m; $main { Out[0] = m[1][1]; }"
 refuses 'part of a matrix' "$main { float3x3 m = Out[1]; m[1].y = 2; Out[0] = m[1][1]; }"
 refuses 'part of a matrix' "cbuffer C { float4x4 m; }; $main { Out[0] = (m[3]).z; }"
