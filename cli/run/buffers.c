@@ -10,9 +10,8 @@ enum { LARGEST_TEXTURE = 1 << 16, MOST_MIP_LEVELS = 17 };
 
 static void allocate_data(Reader *reader, PipelineBuffer *buffer, const dxk_tree_node *node, uint64_t size) {
   reader->buffer_bytes += size * buffer->array_size;
-  if (size > DXK_MOST_PIPELINE_BUFFER || reader->buffer_bytes > (uint64_t)DXK_MOST_PIPELINE_MEMORY << 20)
-    READER_FAIL(reader, node, "over the limit of %d bytes in one buffer, or %d MiB in all",
-                DXK_MOST_PIPELINE_BUFFER, DXK_MOST_PIPELINE_MEMORY);
+  if (reader->buffer_bytes > (uint64_t)DXK_MOST_PIPELINE_MEMORY << 20)
+    READER_FAIL(reader, node, "over the limit of %d MiB in all buffers", DXK_MOST_PIPELINE_MEMORY);
   buffer->data = reader_allocate(reader, buffer->array_size, (size_t)size);
   buffer->size = buffer->data ? (size_t)size : 0;
 }

@@ -49,6 +49,7 @@ typedef struct Mapper {
   Frame frames[MAPPER_DEPTH];
   uint32_t depth;
   const dxk_tree_node *last; // reading: the node that was taken last
+  uint64_t padding;          // reading: the zeros that sizes and offsets have called for
 } Mapper;
 
 // The root is the one item of an open list.

@@ -3,10 +3,17 @@
 #include "container/tree.h"
 #include "container/tree_envelope.h"
 
-static bool pad_to(Buffer *output, uint64_t size) {
+static bool pad_to(Mapper *mapper, Buffer *output, uint64_t size) {
+  uint64_t zeros = size - MINIMUM(size, output->size);
+  mapper->padding += zeros;
+  const dxk_tree_node *open = mapper->frames[mapper->depth].node;
+  if (mapper->padding > DXK_MOST_PADDING)
+    return context_fail_at(output->context, DXK_LIMIT, (Place){.line = open->line, .column = open->column},
+                           "over the limit of %d %s", DXK_MOST_PADDING,
+                           limit_table[LIMIT_ID_PADDING].counted);
   if (!WITHIN_LIMIT(output->context, OUTPUT_SIZE, size))
     return false;
-  buffer_fill(output, 0, size > output->size ? (size_t)size - output->size : 0);
+  buffer_fill(output, 0, (size_t)zeros);
   return context_ok(output->context);
 }
 
@@ -19,7 +26,7 @@ static void read_unknown_bits(Mapper *mapper, size_t start, Buffer *output) {
     Bytes bits = {0};
     map_number(mapper, "Offset", REQUIRED, &offset, UINT32_MAX);
     map_bytes(mapper, "Bits", REQUIRED, &bits, false);
-    bool fits = pad_to(output, (uint64_t)start + offset + bits.size);
+    bool fits = pad_to(mapper, output, (uint64_t)start + offset + bits.size);
     for (size_t at = 0; fits && at < bits.size; at++)
       output->data[start + offset + at] |= bits.data[at];
     map_close(mapper);
@@ -58,7 +65,7 @@ static void read_part(Mapper *mapper, bool dxc_layout, Buffer *output) {
     mapper_fail(mapper, mapper_peek(mapper, "Size"),
                 "Size is %u, too small for the %u bytes of %s; leave it out to have it computed", size,
                 (unsigned)(output->size - start), part_name(mapping.part.name).text);
-  if (pad_to(output, size == UNSTATED ? natural_end : (uint64_t)start + size))
+  if (pad_to(mapper, output, size == UNSTATED ? natural_end : (uint64_t)start + size))
     store_u32(output->data + start - 4, (uint32_t)(output->size - start));
 }
 
@@ -73,7 +80,7 @@ static void place_part(Mapper *mapper, const Header *header, uint32_t index, Buf
                 "the offset %u is too small, as what precedes the part ends at %u; leave PartOffsets out to "
                 "have them computed",
                 offset, (unsigned)output->size);
-  if (pad_to(output, offset))
+  if (pad_to(mapper, output, offset))
     store_u32(output->data + CONTAINER_HEADER_SIZE + (size_t)index * 4, (uint32_t)output->size);
 }
 
@@ -90,7 +97,7 @@ static void read_container(Mapper *mapper, bool dxc_layout, Buffer *output) {
     header = (Header){.major = header.major, .minor = header.minor};
   if (!container_write(&(Container){.major = (uint16_t)header.major, .minor = (uint16_t)header.minor},
                        output) ||
-      !pad_to(output, CONTAINER_HEADER_SIZE + (uint64_t)count * 4))
+      !pad_to(mapper, output, CONTAINER_HEADER_SIZE + (uint64_t)count * 4))
     return;
   if (map_open_list(mapper, "Parts", REQUIRED, &count)) {
     for (uint32_t index = 0; index < count && map_open(mapper, NULL, REQUIRED); index++) {

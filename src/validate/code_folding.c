@@ -37,7 +37,8 @@ static bool has_room_for(const IrModule *module, const IrConstant *address, IrVa
   IrType type = address->detail;
   for (uint32_t i = 2; i + 1 < address->operand_count; i++) {
     const IrConstant *index = ir_constant(module, address->operands[i]);
-    type = ir_member_type(module, type, index->kind == IR_CONSTANT_INTEGER ? (uint64_t)ir_signed_value(module, index) : 0);
+    type = ir_member_type(module, type,
+                          index->kind == IR_CONSTANT_INTEGER ? (uint64_t)ir_signed_value(module, index) : 0);
   }
   return ir_type_kind(module, type) != IR_TYPE_STRUCT && elements < ir_type(module, type)->count;
 }
@@ -49,7 +50,9 @@ static bool merges_with_base(const IrModule *module, const IrConstant *expressio
     return false;
   if (expression->opcode == IR_BITCAST)
     return points_to_start_of(module, expression->type, base->type);
-  return expression->opcode == IR_GEP && (expression->operand_count < 2 || (base->opcode == IR_GEP && has_room_for(module, base, expression->operands[1])));
+  return expression->opcode == IR_GEP &&
+         (expression->operand_count < 2 ||
+          (base->opcode == IR_GEP && has_room_for(module, base, expression->operands[1])));
 }
 
 bool code_has_undef_operand(const IrModule *module, const IrConstant *expression) {

@@ -79,7 +79,7 @@ rejects 's/Name: Ones/Name: Out/' "bad.yaml:3:12: error: there is already a buff
 rejects 's/Actual: Out/Actual: Gone/' "bad.yaml:5:51: error: there is no buffer 'Gone'"
 rejects 's/, Space: 0//' "bad.yaml:10:25: error: the key 'Space' is missing"
 rejects 's/BufferExact/BufferFloatULP, ULPT: 1/' 'needs two buffers of the same floating-point format'
-rejects '2s/280/4000000000/' 'over the limit of 2147483647 bytes in one buffer'
+rejects '2s/280/600000000/' 'over the limit of 512 MiB in all buffers'
 rejects '3s/280/284/' 'Out is 1 x 280 bytes, but Ones is 1 x 284'
 rejects '1i Shaders: [{Stage: Pixel}]' "expected one of Compute, not 'Pixel'"
 

@@ -139,6 +139,13 @@ static void fuzz_yaml(dxk_bytes input) {
   document_free(&document);
 }
 
+static bool is_quick_to_print(const Pipeline *pipeline) {
+  size_t bytes = 0;
+  for (size_t i = 0; i < pipeline->buffer_count; i++)
+    bytes += pipeline->buffers[i].size * pipeline->buffers[i].array_size;
+  return bytes < 1 << 20;
+}
+
 // A pipeline is read from a file, so the input becomes standard input.
 static void fuzz_pipeline(dxk_bytes input) {
   FILE *file = tmpfile();
@@ -146,7 +153,8 @@ static void fuzz_pipeline(dxk_bytes input) {
               lseek(fileno(file), 0, SEEK_SET) == 0 && dup2(fileno(file), STDIN_FILENO) >= 0,
           "there is room for a temporary file");
   Pipeline pipeline;
-  if (pipeline_read("-", &pipeline) == EXIT_OK && pipeline_check(&pipeline) == EXIT_OK)
+  if (pipeline_read("-", &pipeline) == EXIT_OK && pipeline_check(&pipeline) == EXIT_OK &&
+      is_quick_to_print(&pipeline))
     pipeline_dump(&pipeline, "/dev/null");
   pipeline_free(&pipeline);
   fclose(file);
