@@ -32,6 +32,15 @@ bool mapper_fail(Mapper *mapper, const dxk_tree_node *node, const char *format, 
   return false;
 }
 
+bool mapper_may_build(Mapper *mapper, uint64_t size) {
+  const dxk_tree_node *open = mapper->frames[mapper->depth].node;
+  return size <= DXK_MOST_YAML_CONTAINER ||
+         context_fail_at(mapper->context, DXK_LIMIT,
+                         (Place){.line = open ? open->line : 0, .column = open ? open->column : 0},
+                         "over the limit of %d %s", DXK_MOST_YAML_CONTAINER,
+                         limit_table[LIMIT_ID_YAML_CONTAINER].counted);
+}
+
 void mapper_put(Mapper *mapper, const char *key, dxk_tree_node node) {
   if (key)
     VECTOR_PUSH(mapper->context, &mapper->pending,

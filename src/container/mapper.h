@@ -49,7 +49,6 @@ typedef struct Mapper {
   Frame frames[MAPPER_DEPTH];
   uint32_t depth;
   const dxk_tree_node *last; // reading: the node that was taken last
-  uint64_t padding;          // reading: the zeros that sizes and offsets have called for
 } Mapper;
 
 // The root is the one item of an open list.
@@ -61,6 +60,10 @@ const dxk_tree_node *mapper_finish(Mapper *mapper);
 
 // `node` may be NULL for the open list or map. Returns false.
 COLD bool mapper_fail(Mapper *mapper, const dxk_tree_node *node, const char *format, ...) PRINTF_LIKE(3);
+
+// A few digits can call for any amount of padding. False, after failing at the open map, if a container of
+// this size is over the limit.
+bool mapper_may_build(Mapper *mapper, uint64_t size);
 
 // When reading, the value of a key, without taking it; otherwise NULL.
 const dxk_tree_node *mapper_peek(const Mapper *mapper, const char *key);

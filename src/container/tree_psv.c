@@ -75,6 +75,8 @@ static void map_resources(Mapper *mapper, Psv *psv) {
   if (psv->resource_count && psv->resource_size < smallest)
     mapper_fail(mapper, NULL, "ResourceStride is %u, too small for the %u bytes of a resource",
                 psv->resource_size, smallest);
+  if (!mapper_may_build(mapper, (uint64_t)psv->resource_count * psv->resource_size))
+    return;
   for (uint32_t index = 0; index < psv->resource_count && map_open(mapper, NULL, REQUIRED); index++) {
     PsvResource *resource = &psv->resources[index];
     map_record(mapper, (Shape){PSV_RESOURCE_FIELDS, MINIMUM(psv->resource_size, RESOURCE_FLAGS_OFFSET), 0},

@@ -4,16 +4,9 @@
 #include "container/tree_envelope.h"
 
 static bool pad_to(Mapper *mapper, Buffer *output, uint64_t size) {
-  uint64_t zeros = size - MINIMUM(size, output->size);
-  mapper->padding += zeros;
-  const dxk_tree_node *open = mapper->frames[mapper->depth].node;
-  if (mapper->padding > DXK_MOST_PADDING)
-    return context_fail_at(output->context, DXK_LIMIT, (Place){.line = open->line, .column = open->column},
-                           "over the limit of %d %s", DXK_MOST_PADDING,
-                           limit_table[LIMIT_ID_PADDING].counted);
-  if (!WITHIN_LIMIT(output->context, OUTPUT_SIZE, size))
+  if (!mapper_may_build(mapper, MAXIMUM(size, output->size)))
     return false;
-  buffer_fill(output, 0, (size_t)zeros);
+  buffer_fill(output, 0, size > output->size ? (size_t)size - output->size : 0);
   return context_ok(output->context);
 }
 

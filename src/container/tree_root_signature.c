@@ -50,7 +50,7 @@ static void place(uint32_t *offset, uint64_t size, uint64_t *end) {
   *end = MAXIMUM(*end, *offset + size);
 }
 
-static bool place_records(Context *context, RootSignature *signature) {
+static bool place_records(Mapper *mapper, RootSignature *signature) {
   uint64_t end = ROOT_HEADER_SIZE;
   place(&signature->parameters_offset, (uint64_t)signature->parameter_count * ROOT_PARAMETER_SIZE, &end);
   for (uint32_t index = 0; index < signature->parameter_count; index++) {
@@ -63,14 +63,14 @@ static bool place_records(Context *context, RootSignature *signature) {
   place(&signature->samplers_offset,
         (uint64_t)signature->sampler_count * root_sampler_shape(signature->version).size, &end);
   signature->size = (uint32_t)end;
-  return WITHIN_LIMIT(context, OUTPUT_SIZE, end);
+  return mapper_may_build(mapper, end);
 }
 
 // Records may share bytes, but only if each reads back as it was given.
 static void encode(Mapper *mapper, RootSignature *signature, Buffer *output) {
   Context *context = mapper->context;
   size_t start = output->size;
-  if (!place_records(context, signature))
+  if (!place_records(mapper, signature))
     return;
   root_signature_store(signature, output);
   RootSignature stored;

@@ -21,7 +21,7 @@ static void encode_program(Mapper *mapper, PartMapping *mapping, Program program
                 "Size is %u words, too small for the program's %u; leave it out to have it computed",
                 program.size_in_words, (unsigned)words);
   words = size_node ? program.size_in_words : words;
-  if (!context_ok(mapper->context) || !WITHIN_LIMIT(mapper->context, OUTPUT_SIZE, end))
+  if (!context_ok(mapper->context) || !mapper_may_build(mapper, end))
     return;
   Buffer *output = mapping->output;
   Bytes bitcode = program.bitcode;

@@ -201,7 +201,7 @@ static bool plan_parts(Context *context, const Container *container, bool for_ll
                      .size = (uint32_t)(for_llvm ? end : container->bytes.size),
                      .offsets = words_from(context, offsets, offsets ? count : 0)};
   memcpy(header->digest, container->bytes.data + CONTAINER_DIGEST_OFFSET, MD5_SIZE);
-  return context_ok(context) && WITHIN_LIMIT(context, OUTPUT_SIZE, end);
+  return context_ok(context) && WITHIN_LIMIT(context, YAML_CONTAINER, end);
 }
 
 static void write_container(Mapper *mapper, const Container *container, Bytes file, bool for_llvm) {

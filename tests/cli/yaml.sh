@@ -90,7 +90,11 @@ refuse 1:29 "from 0 to 255, not '256'" <<<'Parts: [{Name: PRIV, Data: [256]}]'
 refuse 1:28 "pairs of hex digits" <<<'Parts: [{Name: PRIV, Data: ABC}]'
 refuse 1:16 "four bytes" <<<'Parts: [{Name: PRIVATE}]'
 refuse 1:21 "PartCount is 2" <<<'Header: {PartCount: 2}'$'\n''Parts: []'
-refuse 1:9 "over the limit of 134217728 bytes of padding" <<<'Parts: [{Name: PRIV, Size: 1073741824}]'
+refuse 1:9 "over the limit of 268435456 bytes" <<<'Parts: [{Name: PRIV, Size: 1073741824}]'
+refuse 1:37 "over the limit" <<<'Parts: [{Name: RTS0, RootSignature: {Version: 2, StaticSamplersOffset: 1073741824}}]'
+resources=$(printf '{Type: CBV}, %.0s' {1..5000})
+refuse 2:12 "over the limit" <<<"Parts: [{Name: PSV0, PSVInfo: {Version: 0, ShaderStage: 5, ResourceStride: 65535,
+Resources: [$resources]}}]"
 refuse 1:20 "FileSize is 8, too small" <<<'Header: {FileSize: 8}'$'\n''Parts: []'
 refuse 1:24 "offset 33 is too small" <<<'Header: {PartOffsets: [33]}'$'\n''Parts: [{Name: PRIV}]'
 refuse 1:16 "16 bytes or none" <<<'Header: {Hash: [1]}'$'\n''Parts: []'
