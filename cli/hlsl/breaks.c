@@ -1,15 +1,13 @@
 #include "hlsl/breaks.h"
 
+#include "hlsl/text.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define JUMP "  br label %"
 #define LABEL "label %"
-
-static bool starts_with(const char *text, const char *prefix) {
-  return !strncmp(text, prefix, strlen(prefix));
-}
 
 static bool push(Jumps *jumps, Jump jump) {
   if (jumps->count == jumps->capacity) {

@@ -1,6 +1,7 @@
 #include "hlsl/matrices.h"
 
 #include "hlsl/clang.h"
+#include "hlsl/text.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -43,7 +44,7 @@ static void follow_places(Scan *scan, const char *text) {
     char *end;
     unsigned long number = strtoul(at + 1, &end, 10);
     if (*end == ':') {
-      if (strncmp(start, "line:", strlen("line:")) != 0)
+      if (!starts_with(start, "line:"))
         snprintf(scan->file, sizeof scan->file, "%.*s", (int)(at - start), start);
       scan->line = number;
       number = strtoul(end + 1, &end, 10);

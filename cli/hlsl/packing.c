@@ -2,6 +2,7 @@
 #include "hlsl/packing.h"
 
 #include "cli.h"
+#include "hlsl/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static Shape aggregate_shape(Packer *packer, const char *type) {
 }
 
 static Shape shape_of(Packer *packer, const char *type) {
-  if (!strncmp(type, PADDING, strlen(PADDING))) {
+  if (starts_with(type, PADDING)) {
     unsigned long long size = strtoull(type + strlen(PADDING), NULL, 10);
     return (Shape){size, size, 1, 1};
   }

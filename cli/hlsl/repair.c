@@ -3,6 +3,7 @@
 
 #include "hlsl/breaks.h"
 #include "hlsl/packing.h"
+#include "hlsl/text.h"
 #include "hlsl/triples.h"
 
 #include <ctype.h>
@@ -48,7 +49,7 @@ static void allow_special_floats(char *line) {
 // clang gives a comparison of vectors the value -1 for true, as C does. Nothing else extends truth by sign.
 static void make_truth_one(char *line) {
   char *cast = strstr(line, " = sext <"), *element = cast ? strchr(cast + strlen(" = sext"), 'x') : NULL;
-  if (element && !strncmp(element, "x i1>", strlen("x i1>")))
+  if (element && starts_with(element, "x i1>"))
     cast[strlen(" = ")] = 'z';
 }
 
@@ -63,7 +64,7 @@ static int write_corrected(Repair *repair, char *text, char *end, unsigned depth
     if (!layout || at[strlen(layout->name)] != ',')
       continue;
     char *number = structs_item_end(at + strlen(layout->name) + 1);
-    if (strncmp(number, first_index, strlen(first_index)) != 0)
+    if (!starts_with(number, first_index))
       continue;
     number += strlen(first_index);
     fwrite(text, 1, (size_t)(at - text), repair->out);
@@ -106,8 +107,7 @@ static bool ask_for_stride(Repair *repair, char *line) {
   if (handle && strchr("%[", handle[strlen("target(\"dx.RawBuffer\", ")]) && !repair->measured) {
     repair->measured = strndup(handle, (size_t)(structs_item_end(handle) - handle));
     repair->out_of_memory |= !repair->measured;
-  } else if (repair->measured && !strncmp(line, store, strlen(store)) &&
-             isdigit((unsigned char)line[strlen(store)])) {
+  } else if (repair->measured && starts_with(line, store) && isdigit((unsigned char)line[strlen(store)])) {
     fprintf(repair->out, "  %%dxk.stride = call i32 @llvm.dxk.stride.n%u(%s)\n%s%%dxk.stride%s",
             repair->stride_count, repair->measured, store, structs_item_end(line));
     return true;
@@ -140,7 +140,7 @@ static int repair_line(void *user, char *line) {
   Repair *repair = user;
   if (breaks_rewrite(&repair->breaks, line, repair->out))
     return EXIT_OK;
-  if (!strncmp(line, "define ", strlen("define ")))
+  if (starts_with(line, "define "))
     repair->returns_in_memory = strstr(line, " sret(");
   repair->out_of_memory |= !triples_correct(&repair->triples, line);
   if (structs_is_buffer_layout(line)) {
@@ -168,26 +168,25 @@ static int repair_line(void *user, char *line) {
 static int note_record(void *user, char *line) {
   Repair *repair = user;
   static const char label[] = "  LLVMType:";
-  bool noted =
-      strncmp(line, label, strlen(label)) != 0 || structs_add(&repair->records, line + strlen(label));
+  bool noted = !starts_with(line, label) || structs_add(&repair->records, line + strlen(label));
   return noted ? EXIT_OK : cli_error("out of memory");
 }
 
 // A cbuffer's global is followed by those of its members, which hlsl.h makes weak if they have a packoffset.
-static int note_layout(void *user, char *line) {
-  Repair *repair = user;
+static bool note_layout(Repair *repair, const char *line) {
   static const char buffer[] = "target(\"dx.CBuffer\", ";
   const char *type = *line == '@' ? strstr(line, buffer) : NULL;
   if (type)
     repair->last_buffer = structs_find(repair->layouts, type + strlen(buffer));
   else if (*line == '@' && repair->last_buffer && strstr(line, " = extern_weak "))
     repair->last_buffer->has_explicit_offsets = true;
-  return !structs_is_buffer_layout(line) || structs_add(&repair->layouts, line) ? EXIT_OK
-                                                                                : cli_error("out of memory");
+  return !structs_is_buffer_layout(line) || structs_add(&repair->layouts, line);
 }
 
-static int note_jumps(void *user, char *line) {
-  return breaks_note(user, line) ? EXIT_OK : cli_error("out of memory");
+static int note_line(void *user, char *line) {
+  Repair *repair = user;
+  return note_layout(repair, line) && breaks_note(&repair->breaks, line) ? EXIT_OK
+                                                                         : cli_error("out of memory");
 }
 
 int repair_ir(const Clang *clang, const char *source, bool *may_optimise) {
@@ -197,9 +196,7 @@ int repair_ir(const Clang *clang, const char *source, bool *may_optimise) {
     return cli_error("cannot write %s: %s", path, strerror(errno));
   int status = clang_each_line(clang->files[CLANG_PRINTED], note_record, &repair);
   if (!status)
-    status = clang_each_line(clang->files[CLANG_EMITTED], note_layout, &repair);
-  if (!status)
-    status = clang_each_line(clang->files[CLANG_EMITTED], note_jumps, &repair.breaks);
+    status = clang_each_line(clang->files[CLANG_EMITTED], note_line, &repair);
   if (!status)
     status = clang_each_line(clang->files[CLANG_EMITTED], repair_line, &repair);
   breaks_finish(&repair.breaks, repair.out);

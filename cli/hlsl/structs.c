@@ -1,14 +1,12 @@
 // The struct types in clang's text, and which member of a constant buffer's struct clang meant to read.
 #include "hlsl/structs.h"
 
+#include "hlsl/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 static const char definition[] = " = type ";
-
-static bool starts_with(const char *text, const char *prefix) {
-  return !strncmp(text, prefix, strlen(prefix));
-}
 
 char *structs_item_end(const char *text) {
   bool quoted = false;

@@ -1,5 +1,7 @@
 #include "hlsl/triples.h"
 
+#include "hlsl/text.h"
+
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +19,7 @@ static bool is_array_of_triples(const char *type) {
   const char *element = type;
   while (*element == '[' && strstr(element, " x "))
     element = strstr(element, " x ") + strlen(" x ");
-  return element != type && !strncmp(element, "<3 x ", strlen("<3 x "));
+  return element != type && starts_with(element, "<3 x ");
 }
 
 static bool note_definition(Triples *triples, const char *line) {
@@ -50,7 +52,7 @@ static void shorten_copy(Triples *triples, char *line) {
     is_packed |= *at == '[' ? is_array_of_triples(at)
                             : (*at == '%' || *at == '@') &&
                                   tfind(at, *at == '@' ? &triples->globals : &triples->locals, compare_names);
-    if (!strncmp(at, size_type, strlen(size_type)))
+    if (starts_with(at, size_type))
       size = at + strlen(size_type);
   }
   if (is_packed && size && *size != '%')

@@ -74,9 +74,13 @@ const LimitInfo limit_table[LIMIT_COUNT] = {
 #undef DXK_LIMIT_ROW
 };
 
+bool context_fail_limit_at(Context *context, Place place, Limit limit) {
+  return context_fail_at(context, DXK_LIMIT, place, "over the limit of %lu %s", limit_table[limit].maximum,
+                         limit_table[limit].counted);
+}
+
 bool context_fail_limit(Context *context, Limit limit) {
-  return context_fail(context, DXK_LIMIT, "over the limit of %lu %s", limit_table[limit].maximum,
-                      limit_table[limit].counted);
+  return context_fail_limit_at(context, (Place){0}, limit);
 }
 
 void context_report_list(Context *context, dxk_severity severity, const char *rule, Place place,

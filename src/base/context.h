@@ -75,6 +75,7 @@ COLD bool context_fail_at(Context *context, dxk_status status, Place place, cons
 COLD bool context_fail_list(Context *context, dxk_status status, Place place, const char *format,
                             va_list arguments);
 COLD bool context_fail_limit(Context *context, Limit limit);
+COLD bool context_fail_limit_at(Context *context, Place place, Limit limit);
 
 // True if `count` is within the limit of that name; otherwise fails with DXK_LIMIT.
 #define WITHIN_LIMIT(context, name, count)                                                                   \

@@ -1,9 +1,9 @@
 // The outer layers of a bitcode file: its wrapper, its top-level blocks and the module block.
 #include "bitcode/reader.h"
-#include "ir/layout.h"
 
 #include "ir/builder.h"
 #include "ir/debug_links.h"
+#include "ir/layout.h"
 
 enum { WRAPPER_OFFSET = 8, WRAPPER_SIZE = 12, WRAPPER_HEADER = 20 };
 

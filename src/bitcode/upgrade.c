@@ -43,13 +43,12 @@ static bool has_debug_information(const Reader *reader) {
 
 // LLVM passes over a flag that does not say how it merges with another module's.
 static uint32_t debug_information_version(const IrModule *module) {
-  enum { LAST_FLAG_BEHAVIOR = 6 };
   const IrNamedMetadata *flags = ir_named_metadata(module, STRING("llvm.module.flags"));
   for (uint32_t index = 0; flags && index < flags->count; index++) {
     IrMetadata flag = flags->operands[index];
     uint64_t behavior = 0, version = 0;
     ir_md_as_integer(module, ir_md_operand(module, flag, 0), &behavior);
-    if (behavior && behavior <= LAST_FLAG_BEHAVIOR &&
+    if (behavior && behavior <= IR_FLAG_APPEND_UNIQUE &&
         string_is(ir_md_as_string(module, ir_md_operand(module, flag, 1)), "Debug Info Version"))
       return ir_md_as_integer(module, ir_md_operand(module, flag, 2), &version) ? (uint32_t)version : 0;
   }

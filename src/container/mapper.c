@@ -21,24 +21,22 @@ const dxk_tree_node *mapper_finish(Mapper *mapper) {
   return context_ok(mapper->context) ? root : NULL;
 }
 
-bool mapper_fail(Mapper *mapper, const dxk_tree_node *node, const char *format, ...) {
+static Place place_of(const Mapper *mapper, const dxk_tree_node *node) {
   node = node ? node : mapper->frames[mapper->depth].node;
+  return (Place){.line = node ? node->line : 0, .column = node ? node->column : 0};
+}
+
+bool mapper_fail(Mapper *mapper, const dxk_tree_node *node, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  context_fail_list(mapper->context, DXK_MALFORMED,
-                    (Place){.line = node ? node->line : 0, .column = node ? node->column : 0}, format,
-                    arguments);
+  context_fail_list(mapper->context, DXK_MALFORMED, place_of(mapper, node), format, arguments);
   va_end(arguments);
   return false;
 }
 
 bool mapper_may_build(Mapper *mapper, uint64_t size) {
-  const dxk_tree_node *open = mapper->frames[mapper->depth].node;
   return size <= DXK_MOST_YAML_CONTAINER ||
-         context_fail_at(mapper->context, DXK_LIMIT,
-                         (Place){.line = open ? open->line : 0, .column = open ? open->column : 0},
-                         "over the limit of %d %s", DXK_MOST_YAML_CONTAINER,
-                         limit_table[LIMIT_ID_YAML_CONTAINER].counted);
+         context_fail_limit_at(mapper->context, place_of(mapper, NULL), LIMIT_ID_YAML_CONTAINER);
 }
 
 void mapper_put(Mapper *mapper, const char *key, dxk_tree_node node) {

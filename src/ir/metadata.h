@@ -78,6 +78,9 @@ const IrNamedMetadata *ir_named_metadata(const IrModule *module, String name);
 void ir_set_named_metadata(IrModule *module, String name, const IrMetadata *operands, uint32_t count);
 void ir_remove_named_metadata(IrModule *module, String name);
 
+// How a module flag merges with another module's. LLVM 3.7 knows those from 1 to IR_FLAG_APPEND_UNIQUE.
+enum { IR_FLAG_REQUIRE = 3, IR_FLAG_APPEND = 5, IR_FLAG_APPEND_UNIQUE = 6, IR_FLAG_MINIMUM = 8 };
+
 // The attachment kind with this name, added if it is new.
 uint32_t ir_metadata_kind(IrModule *module, String name);
 

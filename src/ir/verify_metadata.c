@@ -128,8 +128,6 @@ static bool same_metadata(const IrModule *module, IrMetadata a, IrMetadata b) {
   return a == b || (ir_md_as_value(module, a) && ir_md_as_value(module, a) == ir_md_as_value(module, b));
 }
 
-enum { FLAG_REQUIRE = 3, FLAG_APPEND = 5, FLAG_APPEND_UNIQUE = 6, FLAG_MINIMUM = 8 };
-
 static bool verify_module_flag(Verifier *verifier, IrMetadata flag, StringMap *seen) {
   const IrModule *module = verifier->module;
   IrMetadata key = ir_md_operand(module, flag, 1), value = ir_md_operand(module, flag, 2);
@@ -138,12 +136,12 @@ static bool verify_module_flag(Verifier *verifier, IrMetadata flag, StringMap *s
   if (ir_md_count(module, flag) != 3 || !is_string(module, key))
     return verify_fault(verifier, "expected a behaviour, a name and a value in each of !llvm.module.flags");
   String name = ir_md_as_string(module, key);
-  if (!behavior || behavior > (verifier->modern ? FLAG_MINIMUM : FLAG_APPEND_UNIQUE))
+  if (!behavior || behavior > (verifier->modern ? IR_FLAG_MINIMUM : IR_FLAG_APPEND_UNIQUE))
     return verify_fault(verifier, "the module flag \"%.*s\" has an unknown behaviour", SHOW(name));
-  if (behavior == FLAG_REQUIRE)
+  if (behavior == IR_FLAG_REQUIRE)
     return (ir_md_count(module, value) == 2 && is_string(module, ir_md_operand(module, value, 0))) ||
            verify_fault(verifier, "expected a name and a value in the module flag \"%.*s\"", SHOW(name));
-  if ((behavior == FLAG_APPEND || behavior == FLAG_APPEND_UNIQUE) && !is_node(module, value))
+  if ((behavior == IR_FLAG_APPEND || behavior == IR_FLAG_APPEND_UNIQUE) && !is_node(module, value))
     return verify_fault(verifier, "expected a list in the module flag \"%.*s\"", SHOW(name));
   if (string_map_get(seen, name))
     return verify_fault(verifier, "the module flag \"%.*s\" is given twice", SHOW(name));
@@ -162,7 +160,7 @@ static bool verify_module_flags(Verifier *verifier, const IrNamedMetadata *flags
     IrMetadata pair = ir_md_operand(module, flags->operands[index], 2);
     String name = ir_md_as_string(module, ir_md_operand(module, pair, 0));
     IrMetadata flag = string_map_get(&seen, name);
-    if (behavior == FLAG_REQUIRE &&
+    if (behavior == IR_FLAG_REQUIRE &&
         !(flag && same_metadata(module, ir_md_operand(module, flag, 2), ir_md_operand(module, pair, 1))))
       valid = verify_fault(verifier, "the module flag \"%.*s\" lacks the value that another requires",
                            SHOW(name));
