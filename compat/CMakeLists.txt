@@ -3,10 +3,11 @@ target_link_libraries(dxil PRIVATE dxilkit_internal)
 # What takes little of a validation's time is compiled again for size, which nearly halves it. The linker then
 # has no need of the archive's copies.
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT DXK_SANITIZE)
-  set(patterns api/edit bitcode/format bitcode/read_modern_debug container/psv_compare container/rdat
-    container/root_check ir/layout_syntax ir/type_text ir/verify_debug ir/verify_metadata model/influence
-    model/read_annotations package/rdat* spec/flags text/print* validate/code_calls validate/code_folding
-    validate/code_symbols validate/elements validate/entries validate/psv validate/validate)
+  set(patterns api/edit bitcode/fold bitcode/format bitcode/read_modern_debug container/psv_compare
+    container/rdat container/root_check ir/layout_syntax ir/type_text ir/verify_debug ir/verify_metadata
+    model/influence model/read_annotations package/rdat* spec/flags text/print* validate/code_calls
+    validate/code_folding validate/code_symbols validate/elements validate/entries validate/psv
+    validate/validate)
   list(TRANSFORM patterns REPLACE "(.+)" "../src/\\1.c")
   file(GLOB seldom_run CONFIGURE_DEPENDS ${patterns})
   target_sources(dxil PRIVATE ${seldom_run})

@@ -298,8 +298,12 @@ static bool make_pending(Reader *reader, PendingConstant *pending, uint32_t dept
   IrInstruction shape = pending->shape;
   if (shape.opcode == IR_GEP && !bitcode_shape_gep(reader, &shape, values->items, values->count))
     return false;
-  pending->value = shape.opcode ? ir_expression(reader->module, shape, values->items, values->count)
-                                : ir_aggregate(reader->module, shape.type, values->items, values->count);
+  if (!shape.opcode)
+    pending->value = ir_aggregate(reader->module, shape.type, values->items, values->count);
+  else if (reader->modern)
+    pending->value = ir_expression(reader->module, shape, values->items, values->count);
+  else
+    pending->value = bitcode_fold(reader, shape, values);
   return pending->value != 0;
 }
 

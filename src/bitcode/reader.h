@@ -117,6 +117,9 @@ Entry bitcode_read_instructions(Reader *reader, unsigned type_width);
 // Reads a LOCATION record of a function into `last_location`.
 bool bitcode_read_location(Reader *reader);
 
+// The constant that LLVM 3.7 makes of an expression; 0 after failing. It may change `operands`.
+IrValue bitcode_fold(Reader *reader, IrInstruction shape, IdVector *operands);
+
 // Makes the changes that LLVM 3.7 makes to every module that it has read.
 bool bitcode_upgrade(Reader *reader);
 IrMetadata bitcode_upgrade_alias_tag(IrModule *module, IrMetadata tag);

@@ -19,13 +19,6 @@ IrValue code_fold_address(const IrModule *module, IrValue address) {
   return ir_constant(module, base)->type == ir_constant(module, address)->type ? base : address;
 }
 
-static bool points_to_start_of(const IrModule *module, IrType pointer, IrType other) {
-  IrType type = code_pointee(module, other), wanted = code_pointee(module, pointer);
-  for (unsigned depth = 0; type && type != wanted && depth < DXK_MOST_NESTING; depth++)
-    type = ir_member_type(module, type, 0);
-  return type == wanted;
-}
-
 // Whether `step` more elements are within what the getelementptr's last index selects from.
 static bool has_room_for(const IrModule *module, const IrConstant *address, IrValue step) {
   const IrConstant *number = ir_constant(module, step);
@@ -43,14 +36,9 @@ static bool has_room_for(const IrModule *module, const IrConstant *address, IrVa
   return ir_type_kind(module, type) != IR_TYPE_STRUCT && elements < ir_type(module, type)->count;
 }
 
-// LLVM's reader makes one expression of two where it can, and takes a cast to the start of a type for a
-// getelementptr.
+// LLVM's reader makes one getelementptr of two where it can.
 static bool merges_with_base(const IrModule *module, const IrConstant *expression, const IrConstant *base) {
-  if (base->kind != IR_CONSTANT_EXPRESSION)
-    return false;
-  if (expression->opcode == IR_BITCAST)
-    return points_to_start_of(module, expression->type, base->type);
-  return expression->opcode == IR_GEP &&
+  return base->kind == IR_CONSTANT_EXPRESSION && expression->opcode == IR_GEP &&
          (expression->operand_count < 2 ||
           (base->opcode == IR_GEP && has_room_for(module, base, expression->operands[1])));
 }
