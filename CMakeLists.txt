@@ -1,9 +1,14 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(dxilkit VERSION 0.1.0 DESCRIPTION "The DXIL toolchain in C" LANGUAGES C)
 
+if(NOT (CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 16) AND
+   NOT (CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 22))
+  message(FATAL_ERROR "dxilkit needs GCC 16, clang 22 or later, and ${CMAKE_C_COMPILER} is "
+    "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}. Name another with CC, in a new build folder.")
+endif()
+
 include(GNUInstallDirs)
-if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
-  set(DXK_TOP_LEVEL ON)
+if(PROJECT_IS_TOP_LEVEL)
   include(CTest)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -12,26 +17,24 @@ endif()
 
 option(DXK_PROGRAM "Build the dxilkit program, which needs libyaml and Jansson" ON)
 option(DXK_STATIC_PROGRAMS "Link the programs statically where that is possible" ON)
-option(DXK_INSTALL "Give the project install rules" ${DXK_TOP_LEVEL})
+option(DXK_INSTALL "Give the project install rules" ${PROJECT_IS_TOP_LEVEL})
 option(DXK_WERROR "Treat compiler warnings as errors" OFF)
 set(DXK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 if(NOT CMAKE_SYSTEM_NAME STREQUAL WASI)
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 endif()
-if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
-  string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
-  # Without contraction, floating-point results are the same on every machine.
-  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla
-    -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
-    -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections $<$<BOOL:${DXK_WERROR}>:-Werror>)
-  # MinGW's own isnan() and isinf() draw this warning.
-  add_compile_options($<$<BOOL:${MINGW}>:-Wno-float-conversion>)
-endif()
+string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+# Without contraction, floating-point results are the same on every machine.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla
+  -Wmissing-prototypes -Wno-missing-field-initializers
+  -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections $<$<BOOL:${DXK_WERROR}>:-Werror>)
+# MinGW's own isnan() and isinf() draw this warning.
+add_compile_options($<$<BOOL:${MINGW}>:-Wno-float-conversion>)
 if(DXK_SANITIZE)
   add_compile_options(-fsanitize=${DXK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${DXK_SANITIZE})
@@ -47,7 +50,7 @@ endif()
 if(TARGET dxilkit_shared)
   add_subdirectory(compat)
 endif()
-if(DXK_TOP_LEVEL AND BUILD_TESTING)
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   add_subdirectory(examples)
   add_subdirectory(tests)
   if(NOT CMAKE_CROSSCOMPILING)

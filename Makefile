@@ -12,7 +12,7 @@ PORTS ?= windows aarch64 wasm32
 FUZZ_TARGETS ?= container bitcode text yaml root_signature pipeline validate compile run
 FUZZ_SECONDS ?= 600
 
-BUILD_PACKAGES = build-essential cmake ninja-build pkg-config libyaml-dev libjansson-dev libcmocka-dev
+BUILD_PACKAGES = libc6-dev binutils ninja-build pkg-config libyaml-dev libjansson-dev libcmocka-dev
 TEST_PACKAGES = $(BUILD_PACKAGES) clang-22 llvm-22 python3 strace
 CONFIGURE = cmake -S . -G Ninja -DDXK_WERROR=$(WERROR) -DDXK_CORPUS=$(CORPUS) -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 IN_TESTS = cd tests && BUILD=$(abspath $(BUILD)) CORPUS=$(CORPUS) bash
@@ -55,8 +55,7 @@ check-install: everything
 
 ports: everything
 	@scripts/install-packages gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
-	  qemu-user clang-14 lld-14 wasi-libc libclang-rt-14-dev-wasm32
-	@command -v node >/dev/null || scripts/install-packages nodejs
+	  qemu-user lld-22 wasi-libc libclang-rt-22-dev-wasm32
 	$(IN_TESTS) ports/run.sh $(PORTS)
 
 fuzz: all
@@ -69,7 +68,7 @@ fuzz: all
 	  xargs -n 1 -P $(JOBS) tests/fuzz/run.sh $(BUILD)-fuzz/tests/fuzz/fuzzer $(BUILD)-fuzz/inputs $(FUZZ_SECONDS)
 
 lint: configure
-	@scripts/install-packages git clang-format-14 clang-tidy-14 shellcheck flake8 mypy
+	@scripts/install-packages git clang-format-22 clang-tidy-22 shellcheck flake8 mypy
 	scripts/lint $(BUILD) $(JOBS)
 
 bench: configure

@@ -18,7 +18,7 @@ static void *create_assembler(const char *library) {
   static const ComId class_id = {
       0xD728DB68, 0xF903, 0x4F80, {0x94, 0xCD, 0xDC, 0xCF, 0x76, 0xEC, 0x71, 0x51}};
   static const ComId id = {0x091F7A26, 0x1C1F, 0x4948, {0x90, 0x4B, 0xE6, 0xE3, 0xA8, 0xA7, 0x71, 0xD5}};
-  void *assembler = NULL;
+  void *assembler = nullptr;
   if (load_dxc_library(library)(&class_id, &id, &assembler) != COM_OK)
     give_up("offers no assembler", library);
   return assembler;
@@ -26,7 +26,7 @@ static void *create_assembler(const char *library) {
 
 static bool assemble(int way, void *assembler, Blob *text) {
   if (way == DXC) {
-    void *result = NULL;
+    void *result = nullptr;
     METHODS(AssemblerMethods, assembler)->assemble(assembler, text, &result);
     return finish_operation(result);
   }
@@ -38,14 +38,14 @@ static bool assemble(int way, void *assembler, Blob *text) {
 }
 
 int main(int count, char **arguments) {
-  Blob *texts = count > 2 ? calloc((size_t)count, sizeof *texts) : NULL;
+  Blob *texts = count > 2 ? calloc((size_t)count, sizeof *texts) : nullptr;
   if (!texts)
     give_up("bench_asm LIBDXCOMPILER LISTING...", "usage");
   for (int index = 2; index < count; index++)
     texts[index] = read_blob(arguments[index]);
-  void *assembler = *arguments[1] ? create_assembler(arguments[1]) : NULL;
+  void *assembler = *arguments[1] ? create_assembler(arguments[1]) : nullptr;
   int ways = assembler ? WAY_COUNT : DXC;
-  double best[WAY_COUNT] = {0};
+  double best[WAY_COUNT] = {};
   for (int turn = 0; turn < ROUNDS * ways; turn++) {
     double start = now();
     for (int index = 2; index < count; index++)

@@ -40,7 +40,7 @@ static size_t build(long instructions) {
   for (long step = 0; step < instructions / INSTRUCTIONS_PER_STEP; step++)
     add_step(b, total, inputs, constants, step);
   DXK_OP(b, "StoreOutput", DXK_F32, target, zero, zero, dxk_load(b, total));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
   dxk_result result = dxk_builder_finish(b);
   if (result.status != DXK_OK)
     give_up(result.messages[0].text, result.messages[0].place);
@@ -56,7 +56,7 @@ int main(int count, char **arguments) {
   size_t size = 0;
   for (int round = 0; round < ROUNDS; round++) {
     double start = now();
-    size = build(strtol(arguments[1], NULL, 10));
+    size = build(strtol(arguments[1], nullptr, 10));
     double seconds = now() - start;
     if (!round || seconds < best)
       best = seconds;

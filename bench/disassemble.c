@@ -11,14 +11,14 @@ enum { OURS, DXC, WAY_COUNT, ROUNDS = 8, DXIL_PART = 'D' | 'X' << 8 | 'I' << 16 
 
 typedef struct CompilerMethods {
   UnknownMethods unknown;
-  void (*compile)(void), (*preprocess)(void);
+  void (*compile)(), (*preprocess)();
   ComStatus(COM_CALL *disassemble)(void *self, void *container, void **text);
 } CompilerMethods;
 
 typedef struct ReflectorMethods {
   UnknownMethods unknown;
   ComStatus(COM_CALL *load)(void *self, void *container);
-  void (*part_count)(void), (*part_kind)(void), (*part_content)(void);
+  void (*part_count)(), (*part_kind)(), (*part_content)();
   ComStatus(COM_CALL *find_part)(void *self, uint32_t kind, uint32_t *index);
   ComStatus(COM_CALL *reflect_part)(void *self, uint32_t index, const ComId *id, void **reflection);
 } ReflectorMethods;
@@ -35,14 +35,14 @@ static const ComId library_id      = {0x8E349D19, 0x54DB, 0x4A56, {0x9D, 0xC9, 0
 static bool run_ours(bool reflect, const Blob *container) {
   dxk_bytes input = {container->data, container->size};
   const dxk_reflection *reflection;
-  dxk_result result = reflect ? dxk_reflect(input, NULL, &reflection) : dxk_disassemble(input, NULL);
+  dxk_result result = reflect ? dxk_reflect(input, nullptr, &reflection) : dxk_disassemble(input, nullptr);
   bool done = result.status == DXK_OK;
   dxk_result_free(&result);
   return done;
 }
 
 static bool run_dxc(bool reflect, void *tool, Blob *container) {
-  void *answer = NULL;
+  void *answer = nullptr;
   uint32_t part = 0;
   const ReflectorMethods *reflector = METHODS(ReflectorMethods, tool);
   if (!reflect)
@@ -53,23 +53,23 @@ static bool run_dxc(bool reflect, void *tool, Blob *container) {
     reflector->reflect_part(tool, part, &library_id, &answer);
   if (answer)
     METHODS(UnknownMethods, answer)->release(answer);
-  return answer != NULL;
+  return answer != nullptr;
 }
 
 int main(int count, char **arguments) {
-  Blob *containers = count > 3 ? calloc((size_t)count, sizeof *containers) : NULL;
+  Blob *containers = count > 3 ? calloc((size_t)count, sizeof *containers) : nullptr;
   if (!containers)
     give_up("bench_disassemble dis|reflect LIBDXCOMPILER CONTAINER...", "usage");
   for (int index = 3; index < count; index++)
     containers[index] = read_blob(arguments[index]);
   bool reflect = strcmp(arguments[1], "reflect") == 0;
-  void *tool = NULL;
+  void *tool = nullptr;
   if (*arguments[2] &&
       load_dxc_library(arguments[2])(reflect ? &reflector_class : &compiler_class,
                                      reflect ? &reflector_id : &compiler_id, &tool) != COM_OK)
     give_up("does not offer this", arguments[2]);
   int ways = tool ? WAY_COUNT : DXC;
-  double best[WAY_COUNT] = {0};
+  double best[WAY_COUNT] = {};
   for (int turn = 0; turn < ROUNDS * ways; turn++) {
     clock_t start = clock();
     for (int index = 3; index < count; index++)

@@ -18,12 +18,12 @@ typedef struct Blob {
   size_t size;
 } Blob;
 
-static inline _Noreturn void give_up(const char *what, const char *subject) {
+[[noreturn]] static inline void give_up(const char *what, const char *subject) {
   fprintf(stderr, "%s: %s\n", subject, what);
   exit(1);
 }
 
-static inline double now(void) {
+static inline double now() {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
   return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
@@ -32,12 +32,11 @@ static inline double now(void) {
 static inline ComStatus blob_query(void *self, const ComId *id, void **object) {
   static const ComId unknown = ID_UNKNOWN;
   static const ComId blob = ID_BLOB;
-  *object = memcmp(id, &unknown, sizeof *id) == 0 || memcmp(id, &blob, sizeof *id) == 0 ? self : NULL;
+  *object = memcmp(id, &unknown, sizeof *id) == 0 || memcmp(id, &blob, sizeof *id) == 0 ? self : nullptr;
   return *object ? COM_OK : COM_NO_INTERFACE;
 }
 
-static inline ComCount blob_count(void *self) {
-  (void)self;
+static inline ComCount blob_count(void *) {
   return 1;
 }
 
@@ -58,7 +57,7 @@ static inline Blob blob_of(const char *path, uint8_t *data, size_t size) {
 static inline Blob read_blob(const char *path) {
   FILE *file = fopen(path, "rb");
   long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
-  uint8_t *data = size > 0 ? calloc((size_t)size + 1, 1) : NULL;
+  uint8_t *data = size > 0 ? calloc((size_t)size + 1, 1) : nullptr;
   if (!data || fseek(file, 0, SEEK_SET) != 0 || fread(data, (size_t)size, 1, file) != 1)
     give_up("cannot be read", path);
   fclose(file);
@@ -67,10 +66,10 @@ static inline Blob read_blob(const char *path) {
 
 static inline CreateInstance *load_dxc_library(const char *path) {
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  void *symbol = library ? dlsym(library, "DxcCreateInstance") : NULL;
+  void *symbol = library ? dlsym(library, "DxcCreateInstance") : nullptr;
   if (!symbol)
     give_up(dlerror(), path);
-  CreateInstance *create = NULL;
+  CreateInstance *create = nullptr;
   memcpy(&create, &symbol, sizeof symbol);
   return create;
 }

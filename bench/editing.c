@@ -14,11 +14,11 @@ static dxk_result info(dxk_bytes container) {
 static dxk_result list(dxk_bytes container) {
   const dxk_part *parts;
   size_t count;
-  return dxk_list_parts(container, NULL, &parts, &count);
+  return dxk_list_parts(container, nullptr, &parts, &count);
 }
 
 static dxk_result extract(dxk_bytes container) {
-  return dxk_extract_part(container, "DXIL", NULL);
+  return dxk_extract_part(container, "DXIL", nullptr);
 }
 
 static dxk_result strip(dxk_bytes container) {
@@ -26,11 +26,12 @@ static dxk_result strip(dxk_bytes container) {
 }
 
 static dxk_result rebind(dxk_bytes container) {
-  return dxk_rebind(container, &(dxk_rebind_options){NULL, &(dxk_move){"u0", "u5"}, 1, .no_validate = true});
+  return dxk_rebind(container,
+                    &(dxk_rebind_options){nullptr, &(dxk_move){"u0", "u5"}, 1, .no_validate = true});
 }
 
 static dxk_result print(dxk_bytes container) {
-  return dxk_print_root_signature(container, NULL);
+  return dxk_print_root_signature(container, nullptr);
 }
 
 int main(int count, char **arguments) {

@@ -66,7 +66,7 @@ typedef struct Kernel {
 } Kernel;
 
 static const Kernel kernels[] = {
-    {"matrix_product", matrix_product, 2 * SIDE *SIDE, SIDE *SIDE, {SIDE / TILE, SIDE / TILE}},
+    {"matrix_product", matrix_product, 2 * SIDE * SIDE, SIDE * SIDE, {SIDE / TILE, SIDE / TILE}},
     {"prefix_sum", prefix_sum, COUNT, COUNT, {COUNT / GROUP, 1}},
     {"hash", hash, COUNT, COUNT, {COUNT / GROUP, 1}},
 };
@@ -105,10 +105,10 @@ static int measure(const Kernel *kernel, dxk_bytes container, float *input, floa
 
 int main(int count, char **arguments) {
   static uint8_t bytes[LARGEST_CONTAINER];
-  const Kernel *kernel = NULL;
+  const Kernel *kernel = nullptr;
   for (size_t i = 0; i < sizeof kernels / sizeof *kernels && count == 3; i++)
     kernel = strcmp(kernels[i].name, arguments[1]) == 0 ? &kernels[i] : kernel;
-  FILE *file = kernel ? fopen(arguments[2], "rb") : NULL;
+  FILE *file = kernel ? fopen(arguments[2], "rb") : nullptr;
   if (!file) {
     fputs("usage: bench_run matrix_product|prefix_sum|hash CONTAINER\n", stderr);
     return 2;

@@ -34,9 +34,9 @@ static Shader *load_shaders(char **paths, size_t count) {
 }
 
 static void sign(void *validator, Shader *shader) {
-  static const uint8_t unsigned_digest[DIGEST_SIZE] = {0};
+  static const uint8_t unsigned_digest[DIGEST_SIZE] = {};
   uint8_t *digest = memset(shader->blob.data + DIGEST_OFFSET, 0, DIGEST_SIZE);
-  void *result = NULL;
+  void *result = nullptr;
   METHODS(ValidatorMethods, validator)->validate(validator, &shader->blob, DXC_IN_PLACE, &result);
   if (!finish_operation(result))
     give_up("was refused", shader->blob.path);
@@ -49,7 +49,7 @@ static void sign(void *validator, Shader *shader) {
 static void *take_turn(void *argument) {
   static const ComId class_id = CLASS_VALIDATOR, id = ID_VALIDATOR;
   Work *work = argument;
-  void *validator = NULL;
+  void *validator = nullptr;
   if (work->create(&class_id, &id, &validator) != COM_OK)
     give_up("offers no validator", "a library");
   clock_t start = clock();
@@ -59,7 +59,7 @@ static void *take_turn(void *argument) {
       sign(validator, &work->shaders[index]);
   work->seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
   METHODS(UnknownMethods, validator)->release(validator);
-  return NULL;
+  return nullptr;
 }
 
 // Seconds for a pass: the processor's on one thread, and the clock's on several.
@@ -72,27 +72,28 @@ static double time_turn(Work *works, long threads) {
   long passes = 0;
   double start = now();
   for (long thread = 0; thread < threads; thread++)
-    if (pthread_create(&workers[thread], NULL, take_turn, &works[thread]) != 0)
+    if (pthread_create(&workers[thread], nullptr, take_turn, &works[thread]) != 0)
       give_up("cannot be started", "a thread");
   for (long thread = 0; thread < threads; thread++) {
-    pthread_join(workers[thread], NULL);
+    pthread_join(workers[thread], nullptr);
     passes += works[thread].passes;
   }
   return (now() - start) / (double)passes;
 }
 
 int main(int count, char **arguments) {
-  long threads = count > 3 ? strtol(arguments[1], NULL, 10) : 0;
+  long threads = count > 3 ? strtol(arguments[1], nullptr, 10) : 0;
   if (threads < 1 || threads > MOST_THREADS)
     give_up("THREADS LIBRARY[,LIBRARY] FILE...", "usage");
   static Work works[MOST_THREADS];
   for (long thread = 0; thread < threads; thread++)
-    works[thread] = (Work){NULL, load_shaders(arguments + 3, (size_t)count - 3), (size_t)count - 3};
+    works[thread] = (Work){nullptr, load_shaders(arguments + 3, (size_t)count - 3), (size_t)count - 3};
   CreateInstance *creators[MOST_LIBRARIES];
   int libraries = 0;
-  for (char *path = strtok(arguments[2], ","); path && libraries < MOST_LIBRARIES; path = strtok(NULL, ","))
+  for (char *path = strtok(arguments[2], ","); path && libraries < MOST_LIBRARIES;
+       path = strtok(nullptr, ","))
     creators[libraries++] = load_dxc_library(path);
-  double best[MOST_LIBRARIES] = {0};
+  double best[MOST_LIBRARIES] = {};
   for (int turn = 0; turn < ROUNDS * libraries; turn++) {
     int library = turn % libraries;
     for (long thread = 0; thread < threads; thread++)

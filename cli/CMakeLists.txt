@@ -5,11 +5,10 @@ find_package(Threads REQUIRED)
 file(GLOB commands CONFIGURE_DEPENDS commands/*.c)
 file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 foreach(command IN LISTS commands)
-  get_filename_component(name ${command} NAME_WE)
+  cmake_path(GET command STEM name)
   string(APPEND command_rows "COMMAND(${name})\n")
 endforeach()
 file(CONFIGURE OUTPUT commands.def CONTENT "${command_rows}")
-include(${PROJECT_SOURCE_DIR}/hlsl/embed.cmake)
 
 add_executable(dxilkit_program ${sources})
 set_target_properties(dxilkit_program PROPERTIES OUTPUT_NAME dxilkit EXPORT_NAME program

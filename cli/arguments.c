@@ -10,11 +10,11 @@ const char *cli_value(const Arguments *arguments, const char *name) {
   for (int index = arguments->setting_count - 1; index >= 0; index--)
     if (strcmp(arguments->settings[index].option->name, name) == 0)
       return arguments->settings[index].value;
-  return NULL;
+  return nullptr;
 }
 
 bool cli_switch(const Arguments *arguments, const char *name) {
-  return cli_value(arguments, name) != NULL;
+  return cli_value(arguments, name) != nullptr;
 }
 
 bool cli_number(const Arguments *arguments, const char *name, uint64_t lowest, uint64_t highest,

@@ -9,8 +9,8 @@ int cli_edit_target(const Arguments *arguments, const char *input, const char **
 }
 
 int cli_edit(const Arguments *arguments, const char *path, const dxk_edit_options *options) {
-  const char *output = NULL;
-  dxk_bytes input = {0};
+  const char *output = nullptr;
+  dxk_bytes input = {};
   int status = cli_edit_target(arguments, path, &output);
   if (!status)
     status = cli_read(path, &input);

@@ -6,9 +6,8 @@
 #include "dxilkit/edit.h"
 
 #define EDITING_OPTIONS                                                                                      \
-  {"output", 'o', "FILE", "write to FILE instead of standard output"}, {                                     \
-    "in-place", 'i', NULL, "replace the input, whole or not at all"                                          \
-  }
+  {"output", 'o', "FILE", "write to FILE instead of standard output"},                                       \
+      {"in-place", 'i', nullptr, "replace the input, whole or not at all"}
 
 // Sets `*output` for cli_write() from EDITING_OPTIONS. Returns an exit status.
 int cli_edit_target(const Arguments *arguments, const char *input, const char **output);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 static int read_all(int file, size_t capacity, dxk_bytes *content) {
-  uint8_t *data = NULL;
+  uint8_t *data = nullptr;
   size_t size = 0;
   for (ssize_t got = 1; got;) {
     if (!data || size == capacity) {
@@ -31,7 +31,7 @@ static int read_all(int file, size_t capacity, dxk_bytes *content) {
 }
 
 int cli_try_read(const char *path, dxk_bytes *content) {
-  *content = (dxk_bytes){0};
+  *content = (dxk_bytes){};
   bool is_standard = strcmp(path, "-") == 0;
   int file = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0)
@@ -56,7 +56,7 @@ int cli_read(const char *path, dxk_bytes *content) {
 
 void cli_release(dxk_bytes *content) {
   free((void *)content->data);
-  *content = (dxk_bytes){0};
+  *content = (dxk_bytes){};
 }
 
 static int write_all(int file, dxk_bytes content) {

@@ -10,7 +10,7 @@ const Command *const all_commands[] = {
 #define COMMAND(name) &command_##name,
 #include "commands.def"
 #undef COMMAND
-    NULL};
+    nullptr};
 
 const char help_conventions[] =
     "A file named - is standard input or output.\n"

@@ -61,10 +61,10 @@ static int choose_target(Job *job) {
 static void add_words(Job *job, const char *const *words) {
   for (; *words; words++)
     job->words[job->word_count++] = *words;
-  job->words[job->word_count] = NULL;
+  job->words[job->word_count] = nullptr;
 }
 
-#define ADD(job, ...) add_words(job, (const char *const[]){__VA_ARGS__, NULL})
+#define ADD(job, ...) add_words(job, (const char *const[]){__VA_ARGS__, nullptr})
 
 // As part of a longer word, a user's text cannot pass for an option or a file of options.
 static void add_joined(Job *job, const char *prefix, const char *text) {
@@ -163,7 +163,7 @@ static int translate(Job *job, const char *path, bool optimises, dxk_bytes *ir) 
 int hlsl_translate(const Arguments *arguments, const char *path, dxk_bytes *ir) {
   Job job = {.arguments = arguments};
   uint64_t level = 2;
-  *ir = (dxk_bytes){0};
+  *ir = (dxk_bytes){};
   if (!cli_number(arguments, "optimize", 0, 3, &level) || choose_target(&job))
     return EXIT_USAGE;
   if (cli_value(arguments, "depfile") && !cli_value(arguments, "output"))

@@ -7,12 +7,12 @@
 
 json_t *cli_json_text(const char *text) {
   json_t *value = json_string(text);
-  char *escaped = NULL;
+  char *escaped = nullptr;
   size_t size = 0;
-  FILE *stream = value ? NULL : open_memstream(&escaped, &size);
+  FILE *stream = value ? nullptr : open_memstream(&escaped, &size);
   if (stream) {
     cli_print_escaped(stream, text, strlen(text));
-    value = fclose(stream) == 0 ? json_string(escaped) : NULL;
+    value = fclose(stream) == 0 ? json_string(escaped) : nullptr;
     free(escaped);
   }
   return value;

@@ -19,11 +19,11 @@ static int code_of(const Command *command, const Option *option) {
 }
 
 static void fill_tables(const Command *command, OptionTables *tables) {
-  *tables = (OptionTables){.longs = {{"help", no_argument, NULL, 'h'}}, .shorts = ":h"};
+  *tables = (OptionTables){.longs = {{"help", no_argument, nullptr, 'h'}}, .shorts = ":h"};
   char *next_short = tables->shorts + 2;
   struct option *next_long = tables->longs + 1;
   for (const Option *option = command->options; option && option->name; option++) {
-    *next_long++ = (struct option){option->name, option->value != NULL, NULL, code_of(command, option)};
+    *next_long++ = (struct option){option->name, option->value != nullptr, nullptr, code_of(command, option)};
     if (option->letter)
       *next_short++ = option->letter;
     if (option->letter && option->value)
@@ -35,7 +35,7 @@ static int run_command(const Command *command, int count, char **words, Setting 
   OptionTables tables;
   fill_tables(command, &tables);
   Arguments arguments = {.command = command, .settings = settings};
-  for (int code; (code = getopt_long(count, words, tables.shorts, tables.longs, NULL)) != -1;) {
+  for (int code; (code = getopt_long(count, words, tables.shorts, tables.longs, nullptr)) != -1;) {
     if (code == 'h')
       return help_print_command(command);
     if (code == ':')

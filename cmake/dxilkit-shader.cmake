@@ -4,7 +4,7 @@
 # Adds a target NAME, part of the default build, that compiles HLSL or LLVM IR to OUTPUT (NAME.dxil in the
 # current build folder). It is rebuilt when the source, a file that it includes, an option or dxilkit changes.
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.20)
+cmake_policy(VERSION 4.4)
 function(dxilkit_add_shader name)
   cmake_parse_arguments(PARSE_ARGV 1 shader "" "SOURCE;PROFILE;ENTRY;OUTPUT" "DEFINES;INCLUDES;OPTIONS")
   if(NOT DEFINED shader_SOURCE OR DEFINED shader_UNPARSED_ARGUMENTS)

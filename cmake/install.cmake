@@ -20,7 +20,7 @@ foreach(target dxil dxv)
 endforeach()
 
 if(DXK_PROGRAM)
-  install(DIRECTORY hlsl DESTINATION ${CMAKE_INSTALL_DATADIR}/dxilkit FILES_MATCHING PATTERN *.h)
+  install(DIRECTORY hlsl DESTINATION ${CMAKE_INSTALL_DATADIR}/dxilkit)
 endif()
 if(TARGET dxilkit_manual)
   install(FILES ${PROJECT_BINARY_DIR}/cli/dxilkit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
@@ -38,7 +38,7 @@ file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INS
 configure_file(cmake/dxilkit.pc.in dxilkit.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/dxilkit.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-if(DXK_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ DEB)
   set(CPACK_PACKAGE_CONTACT "The dxilkit developers")
   set(CPACK_PACKAGE_DESCRIPTION

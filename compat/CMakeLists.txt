@@ -2,7 +2,7 @@ add_library(dxil SHARED library.c com.c result.c validator.c builder.c)
 target_link_libraries(dxil PRIVATE dxilkit_internal)
 # What takes little of a validation's time is compiled again for size, which nearly halves it. The linker then
 # has no need of the archive's copies.
-if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT DXK_SANITIZE)
+if(NOT DXK_SANITIZE)
   set(patterns api/edit bitcode/fold bitcode/format bitcode/read_modern_debug container/psv_compare
     container/rdat container/root_check ir/layout_syntax ir/type_text ir/verify_debug ir/verify_metadata
     model/influence model/read_annotations package/rdat* spec/flags text/print* validate/code_calls

@@ -4,7 +4,6 @@
 #ifndef DXK_COMPAT_ABI_H
 #define DXK_COMPAT_ABI_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -26,7 +26,7 @@ static Builder *builder_of(void *self) {
 }
 
 static ComStatus keep(Builder *builder, dxk_bytes bytes, dxk_bytes *copy) {
-  void *data = builder->object.allocator.resize(builder->object.allocator.user, NULL, bytes.size + 1);
+  void *data = builder->object.allocator.resize(builder->object.allocator.user, nullptr, bytes.size + 1);
   if (!data)
     return COM_OUT_OF_MEMORY;
   *copy = (dxk_bytes){bytes.size ? memcpy(data, bytes.data, bytes.size) : data, bytes.size};
@@ -36,14 +36,14 @@ static ComStatus keep(Builder *builder, dxk_bytes bytes, dxk_bytes *copy) {
 static void drop(Builder *builder, dxk_bytes *copy) {
   if (copy->data)
     builder->object.allocator.resize(builder->object.allocator.user, (void *)copy->data, 0);
-  *copy = (dxk_bytes){0};
+  *copy = (dxk_bytes){};
 }
 
 static Slot *find_slot(Builder *builder, const char *name) {
   for (size_t index = 0; index < SLOT_COUNT; index++)
     if (memcmp(name, part_names[index], 4) == 0)
       return &builder->slots[index];
-  return NULL;
+  return nullptr;
 }
 
 static Slot *slot_of(void *self, uint32_t name) {
@@ -56,7 +56,7 @@ static ComStatus COM_CALL load(void *self, void *container) {
   if (!container || builder->container.data)
     return COM_INVALID_ARGUMENT;
   dxk_bytes bytes = com_blob_bytes(container);
-  const dxk_part *parts = NULL;
+  const dxk_part *parts = nullptr;
   size_t count = 0;
   dxk_result listing = dxk_list_parts(bytes, &(dxk_part_options){&builder->object.allocator}, &parts, &count);
   ComStatus status = com_status(listing.status, COM_INVALID_ARGUMENT);
@@ -102,7 +102,7 @@ static ComStatus COM_CALL serialize(void *self, void **result) {
   static const uint8_t empty[32] = {'D', 'X', 'B', 'C', [20] = 1, [24] = sizeof empty};
   if (!result)
     return COM_INVALID_ARGUMENT;
-  *result = NULL;
+  *result = nullptr;
   Builder *builder = builder_of(self);
   dxk_part_edit edits[SLOT_COUNT];
   dxk_edit_options options = {&builder->object.allocator, .edits = edits};
@@ -129,7 +129,7 @@ Interface *com_create_builder(void *heap) {
   static const BuilderMethods methods = {UNKNOWN_METHODS, load, add_part, remove_part, serialize};
   Builder *made = com_create(heap, sizeof *made, finish);
   if (!made)
-    return NULL;
+    return nullptr;
   made->interface = (Interface){&methods, &made->object, COUNTED(ids)};
   return &made->interface;
 }

@@ -12,13 +12,13 @@ static void *resize(void *heap, void *block, size_t size) {
     METHODS(MallocMethods, heap)->free(heap, block);
   else
     free(block);
-  return NULL;
+  return nullptr;
 }
 
 void *com_create(void *heap, size_t size, void (*finish)(Object *)) {
-  Object *object = resize(heap, NULL, size);
+  Object *object = resize(heap, nullptr, size);
   if (!object)
-    return NULL;
+    return nullptr;
   memset(object, 0, size);
   atomic_init(&object->references, 1);
   object->allocator = (dxk_allocator){resize, heap};
@@ -55,7 +55,7 @@ ComStatus COM_CALL com_query(void *self, const ComId *id, void **object) {
   if (!object)
     return COM_POINTER;
   bool any = com_same_id(id, &unknown) || com_same_id(id, &no_marshal);
-  Interface *found = NULL, *interface = self;
+  Interface *found = nullptr, *interface = self;
   do {
     if (any ? !found || interface < found : serves(interface, id))
       found = interface;

@@ -26,8 +26,7 @@ struct Object {
 };
 
 #define COUNTED(array) array, sizeof(array) / sizeof((array)[0])
-#define UNKNOWN_METHODS                                                                                      \
-  { com_query, com_retain, com_release }
+#define UNKNOWN_METHODS {com_query, com_retain, com_release}
 
 // A zeroed object with one reference, or NULL. `heap` is an IMalloc, or NULL.
 void *com_create(void *heap, size_t size, void (*finish)(Object *));

@@ -56,7 +56,7 @@ static bool write_container(const char *path, dxk_bytes input, dxk_bytes output)
 static bool validate(const Request *request, dxk_bytes input) {
   bool is_container = input.size >= 4 && memcmp(input.data, "DXBC", 4) == 0;
   dxk_result result = is_container ? dxk_sign(input, &(dxk_validate_options){.errors_only = true})
-                                   : dxk_assemble(input, NULL);
+                                   : dxk_assemble(input, nullptr);
   for (size_t index = 0; index < result.message_count; index++)
     if (result.messages[index].severity == DXK_ERROR)
       cli_print_message(stdout, request->input, &result.messages[index]);
@@ -76,7 +76,7 @@ static bool validate(const Request *request, dxk_bytes input) {
 }
 
 int main(int count, char **arguments) {
-  Request request = {0};
+  Request request = {};
   if (count < 1 || !parse_arguments(arguments + 1, &request))
     return DXV_FAILED;
   if (request.help || !request.input) {

@@ -6,7 +6,7 @@ ComStatus COM_CALL DxcCreateInstance2(void *allocator, const ComId *class_id, co
   static const ComId validator = CLASS_VALIDATOR, builder = CLASS_BUILDER;
   if (!object)
     return COM_POINTER;
-  *object = NULL;
+  *object = nullptr;
   bool is_validator = com_same_id(class_id, &validator);
   if (!is_validator && !com_same_id(class_id, &builder))
     return COM_NO_CLASS;
@@ -19,5 +19,5 @@ ComStatus COM_CALL DxcCreateInstance2(void *allocator, const ComId *class_id, co
 }
 
 ComStatus COM_CALL DxcCreateInstance(const ComId *class_id, const ComId *id, void **object) {
-  return DxcCreateInstance2(NULL, class_id, id, object);
+  return DxcCreateInstance2(nullptr, class_id, id, object);
 }

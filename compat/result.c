@@ -50,7 +50,7 @@ static Blob *find_output(void *self, uint32_t kind) {
   Result *result = result_of(self);
   if (kind == DXC_OUTPUT_OBJECT && result->output.content.size)
     return &result->output;
-  return kind == DXC_OUTPUT_ERRORS ? &result->errors : NULL;
+  return kind == DXC_OUTPUT_ERRORS ? &result->errors : nullptr;
 }
 
 static ComStatus COM_CALL get_status(void *self, ComStatus *status) {
@@ -78,14 +78,14 @@ static ComStatus COM_CALL get_errors(void *self, void **blob) {
 }
 
 static ComBool COM_CALL has_output(void *self, uint32_t kind) {
-  return find_output(self, kind) != NULL;
+  return find_output(self, kind) != nullptr;
 }
 
 static ComStatus COM_CALL get_output(void *self, uint32_t kind, const ComId *id, void **object, void **name) {
   if (name)
-    *name = NULL;
+    *name = nullptr;
   if (object)
-    *object = NULL;
+    *object = nullptr;
   Blob *output = find_output(self, kind);
   return output && object ? com_query(output, id, object) : COM_INVALID_ARGUMENT;
 }
@@ -123,16 +123,16 @@ static size_t write_errors(const dxk_result *outcome, char *text) {
        message++) {
     if (message->severity != DXK_ERROR)
       continue;
-    size = append(text, size, "error: ", NULL, "");
+    size = append(text, size, "error: ", nullptr, "");
     size = append(text, size, "", message->place, ": ");
     size = append(text, size, "", message->text, "");
     size = append(text, size, " [", message->rule, "]");
     size = append(text, size, "\nnote: at '", message->excerpt, "'");
-    size = append(text, size, "\n", NULL, "");
+    size = append(text, size, "\n", nullptr, "");
   }
   bool has_verdict = outcome->status != DXK_LIMIT && outcome->status != DXK_OUT_OF_MEMORY;
   return has_verdict
-             ? append(text, size, "Validation failed.\n", NULL, "")
+             ? append(text, size, "Validation failed.\n", nullptr, "")
              : append(text, size, "Validation could not finish: ", dxk_status_name(outcome->status), ".\n");
 }
 
@@ -149,7 +149,7 @@ ComStatus com_create_result(const Object *maker, dxk_result outcome, ComStatus r
                                                output_count,    output_kind, primary_output};
   static const BlobMethods blob_methods = {UNKNOWN_METHODS, blob_pointer, blob_size,
                                            blob_encoding,   blob_string,  blob_length};
-  size_t length = write_errors(&outcome, NULL);
+  size_t length = write_errors(&outcome, nullptr);
   Result *result = com_create(maker->allocator.user, sizeof *result + length + 1, finish);
   if (!result) {
     dxk_result_free(&outcome);

@@ -28,7 +28,7 @@ static ComStatus COM_CALL validate_with_debug(void *self, void *shader, uint32_t
                                               const DxcBuffer *debug, void **result) {
   if (!result)
     return COM_INVALID_ARGUMENT;
-  *result = NULL;
+  *result = nullptr;
   if (!shader || flags & ~DXC_KNOWN_FLAGS || (flags & DXC_MODULE_ONLY && flags != DXC_MODULE_ONLY) ||
       (debug && (!debug->data || !debug->size)))
     return COM_INVALID_ARGUMENT;
@@ -48,11 +48,10 @@ static ComStatus COM_CALL validate_with_debug(void *self, void *shader, uint32_t
 }
 
 static ComStatus COM_CALL validate(void *self, void *shader, uint32_t flags, void **result) {
-  return validate_with_debug(self, shader, flags, NULL, result);
+  return validate_with_debug(self, shader, flags, nullptr, result);
 }
 
-static ComStatus COM_CALL get_version(void *self, uint32_t *major, uint32_t *minor) {
-  (void)self;
+static ComStatus COM_CALL get_version(void *, uint32_t *major, uint32_t *minor) {
   if (!major || !minor)
     return COM_INVALID_ARGUMENT;
   *major = VERSION_MAJOR;
@@ -61,8 +60,7 @@ static ComStatus COM_CALL get_version(void *self, uint32_t *major, uint32_t *min
 }
 
 // The flags would mark a debug build, or a validator inside the compiler that does not sign.
-static ComStatus COM_CALL get_flags(void *self, uint32_t *flags) {
-  (void)self;
+static ComStatus COM_CALL get_flags(void *, uint32_t *flags) {
   if (!flags)
     return COM_INVALID_ARGUMENT;
   *flags = 0;
@@ -73,9 +71,9 @@ Interface *com_create_validator(void *heap) {
   static const ComId validator_ids[] = {ID_VALIDATOR, ID_VALIDATOR_2}, version_ids[] = {ID_VERSION_INFO};
   static const ValidatorMethods validator_methods = {UNKNOWN_METHODS, validate, validate_with_debug};
   static const VersionMethods version_methods = {UNKNOWN_METHODS, get_version, get_flags};
-  Validator *made = com_create(heap, sizeof *made, NULL);
+  Validator *made = com_create(heap, sizeof *made, nullptr);
   if (!made)
-    return NULL;
+    return nullptr;
   made->validator = (Interface){&validator_methods, &made->object, COUNTED(validator_ids), &made->version};
   made->version = (Interface){&version_methods, &made->object, COUNTED(version_ids), &made->validator};
   return &made->validator;

@@ -64,7 +64,7 @@ static void reduce(dxk_builder *b, dxk_value partial, dxk_value lane) {
   dxk_begin_block(b, done);
 }
 
-static dxk_builder *compute_shader(void) {
+static dxk_builder *compute_shader() {
   dxk_builder *b = dxk_builder_create(&(dxk_builder_options){.profile = "cs_6_6"});
   dxk_value partial =
       dxk_add_variable(b, DXK_GROUP_SHARED, "partial", dxk_array_type(b, DXK_I32, GROUP_SIZE));
@@ -75,7 +75,7 @@ static dxk_builder *compute_shader(void) {
   dxk_value numbers = buffer_of_uints(b, "numbers", false);
   dxk_value sums = buffer_of_uints(b, "sums", true);
   dxk_value thread = DXK_OP(b, "ThreadId", DXK_I32, zero);
-  dxk_value lane = dxk_op(b, "FlattenedThreadIdInGroup", DXK_I32, NULL, 0);
+  dxk_value lane = dxk_op(b, "FlattenedThreadIdInGroup", DXK_I32, nullptr, 0);
   dxk_value loaded =
       DXK_OP(b, "RawBufferLoad", DXK_I32, numbers, thread, zero, number(b, ONLY_X), number(b, ALIGNMENT));
   dxk_value first = dxk_extract(b, loaded, 0);
@@ -88,7 +88,7 @@ static dxk_builder *compute_shader(void) {
   DXK_OP(b, "RawBufferStore", DXK_I32, sums, group, zero, sum, unused, unused, unused, number(b, ONLY_X),
          number(b, ALIGNMENT));
   end_if(b, after);
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
   return b;
 }
 

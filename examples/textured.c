@@ -36,7 +36,7 @@ static dxk_value handle_of(dxk_builder *b, dxk_resource_info info) {
   return dxk_handle(b, dxk_add_resource(b, &info), dxk_int(b, DXK_I32, 0), false);
 }
 
-static dxk_builder *vertex_shader(void) {
+static dxk_builder *vertex_shader() {
   dxk_builder *b =
       dxk_builder_create(&(dxk_builder_options){.profile = "vs_6_0", .root_signature = root_signature});
   dxk_begin_entry(b, &(dxk_entry_info){.name = "vertex"});
@@ -59,11 +59,11 @@ static dxk_builder *vertex_shader(void) {
   }
   for (uint32_t column = 0; column < 2; column++)
     store_output(b, passed_uv, column, load_input(b, uv, column));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
   return b;
 }
 
-static dxk_builder *pixel_shader(void) {
+static dxk_builder *pixel_shader() {
   dxk_builder *b =
       dxk_builder_create(&(dxk_builder_options){.profile = "ps_6_0", .root_signature = root_signature});
   dxk_begin_entry(b, &(dxk_entry_info){.name = "pixel"});
@@ -84,7 +84,7 @@ static dxk_builder *pixel_shader(void) {
       DXK_OP(b, "Sample", DXK_F32, albedo, bilinear, u, v, unused, unused, zero, zero, unused, unused);
   for (uint32_t column = 0; column < 4; column++)
     store_output(b, target, column, dxk_extract(b, colour, column));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
   return b;
 }
 

@@ -25,7 +25,7 @@ static bool may_be_container(const char *path) {
   for (size_t index = 0; dot && index < sizeof extensions / sizeof *extensions; index++)
     if (strcasecmp(dot, extensions[index]) == 0)
       return true;
-  char magic[4] = {0};
+  char magic[4] = {};
   int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return true; // so that the failure is reported
@@ -89,20 +89,20 @@ static void *work(void *argument) {
     report_finished(run);
   }
   pthread_mutex_unlock(&run->lock);
-  return NULL;
+  return nullptr;
 }
 
 void batch_run(Batch *batch, const BatchJob *job) {
   Run run = {batch, job, PTHREAD_MUTEX_INITIALIZER, .shows_progress = isatty(STDERR_FILENO)};
   long cores = job->threads ? (long)job->threads : batch->count > 1 ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
   size_t wanted = cores < 1 ? 1 : (size_t)cores < batch->count ? (size_t)cores : batch->count, started = 0;
-  pthread_t *threads = wanted > 1 ? calloc(wanted, sizeof *threads) : NULL;
+  pthread_t *threads = wanted > 1 ? calloc(wanted, sizeof *threads) : nullptr;
   // This thread works too, so the batch is done even if no other can start.
-  while (threads && started + 1 < wanted && pthread_create(&threads[started], NULL, work, &run) == 0)
+  while (threads && started + 1 < wanted && pthread_create(&threads[started], nullptr, work, &run) == 0)
     started++;
   work(&run);
   while (started)
-    pthread_join(threads[--started], NULL);
+    pthread_join(threads[--started], nullptr);
   free(threads);
   hide_progress(&run);
 }

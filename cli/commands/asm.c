@@ -8,7 +8,7 @@ static int run(const Arguments *arguments) {
   if (!output)
     return cli_error("asm needs -o FILE (or -o - for standard output)");
   dxk_assemble_options options = {.no_validate = cli_switch(arguments, "no-validate")};
-  dxk_bytes text = {0};
+  dxk_bytes text = {};
   int status = cli_read_original(arguments, &options.like);
   if (status == EXIT_OK)
     status = cli_read(path, &text);
@@ -24,7 +24,7 @@ static int run(const Arguments *arguments) {
 static const Option options[] = {
     {"output", 'o', "FILE", "where to write the container"},
     {"like", 0, "ORIGINAL", "keep this container's parts, and what it holds that text cannot"},
-    {"no-validate", 0, NULL, "write just what the text says, valid or not, and leave it unsigned"},
+    {"no-validate", 0, nullptr, "write just what the text says, valid or not, and leave it unsigned"},
     {0}};
 
 const Command command_asm = {

@@ -15,7 +15,7 @@ static int run(const Arguments *arguments) {
                                  .debug = cli_switch(arguments, "debug")};
   if (!output && !options.text && !options.stop_after)
     return cli_error("compile needs -o FILE (or -o - for standard output), or -S");
-  dxk_bytes ir = {0};
+  dxk_bytes ir = {};
   int status = cli_read_original(arguments, &options.like);
   if (status == EXIT_OK)
     status = hlsl_is_source(path) ? hlsl_translate(arguments, path, &ir) : cli_read(path, &ir);
@@ -31,16 +31,16 @@ static int run(const Arguments *arguments) {
 static const Option options[] = {
     {"output", 'o', "FILE", "where to write the container or text"},
     {"profile", 'T', "PROFILE", "such as cs_6_6; overrides the target triple"},
-    {"text", 'S', NULL, "write the DXIL as text"},
+    {"text", 'S', nullptr, "write the DXIL as text"},
     {"stop-after", 0, "PASS", "write the module as text after this pass"},
-    {"debug", 'g', NULL, "keep line information"},
+    {"debug", 'g', nullptr, "keep line information"},
     {"validator-version", 0, "1.N", "make the container for an older runtime"},
     {"like", 0, "ORIGINAL", "keep this container's parts, and what it holds that IR cannot"},
     {"entry", 'E', "NAME", "the entry point (for HLSL, main by default)"},
     {"define", 'D', "NAME[=VALUE]", "HLSL: define a macro"},
     {"include", 'I', "FOLDER", "HLSL: search this folder for included files"},
     {"optimize", 'O', "LEVEL", "HLSL: 0 to 3 (default: 2)"},
-    {"enable-16bit-types", 0, NULL, "HLSL: make half, int16_t and uint16_t 16 bits wide"},
+    {"enable-16bit-types", 0, nullptr, "HLSL: make half, int16_t and uint16_t 16 bits wide"},
     {"depfile", 0, "FILE", "HLSL: write a Makefile rule that lists the included files"},
     {"clang", 0, "PATH", "HLSL: the clang 22 to run (default: clang-22, then clang)"},
     {0}};

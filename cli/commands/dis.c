@@ -5,12 +5,12 @@
 
 static const Option options[] = {
     {"output", 'o', "FILE", "write to FILE instead of standard output"},
-    {"code", 0, NULL, "leave out the comments on parts and metadata, which may be damaged"},
-    {"modern", 0, NULL, "write IR that LLVM 22 reads and `compile --like` takes back"},
-    {"dot", 0, NULL, "write control-flow graphs for Graphviz"},
+    {"code", 0, nullptr, "leave out the comments on parts and metadata, which may be damaged"},
+    {"modern", 0, nullptr, "write IR that LLVM 22 reads and `compile --like` takes back"},
+    {"dot", 0, nullptr, "write control-flow graphs for Graphviz"},
     {"function", 0, "NAME", "with --dot: draw this function alone"},
     {"color", 0, "WHEN", "auto (on a terminal, unless NO_COLOR is set), always or never"},
-    {NULL, 0, NULL, NULL}};
+    {nullptr, 0, nullptr, nullptr}};
 
 static int choose_settings(const Arguments *arguments, dxk_disassemble_options *settings) {
   static const char *const formats[] = {
@@ -36,7 +36,7 @@ static int choose_settings(const Arguments *arguments, dxk_disassemble_options *
 }
 
 static int run(const Arguments *arguments) {
-  dxk_disassemble_options settings = {0};
+  dxk_disassemble_options settings = {};
   dxk_bytes input;
   int status = choose_settings(arguments, &settings);
   if (status == EXIT_OK)

@@ -5,7 +5,7 @@
 
 static int run(const Arguments *arguments) {
   const char *name = arguments->operands[0];
-  dxk_result result = dxk_explain((dxk_bytes){(const uint8_t *)name, strlen(name)}, NULL);
+  dxk_result result = dxk_explain((dxk_bytes){(const uint8_t *)name, strlen(name)}, nullptr);
   return cli_finish("dxilkit", &result, cli_value(arguments, "output"));
 }
 

@@ -6,7 +6,7 @@
 
 static int run(const Arguments *arguments) {
   const char *path = arguments->operands[0];
-  dxk_bytes text = {0};
+  dxk_bytes text = {};
   int status = cli_read(path, &text);
   if (status)
     return status;
@@ -26,7 +26,7 @@ static int run(const Arguments *arguments) {
 }
 
 static const Option OPTIONS[] = {{"output", 'o', "FILE", "write to FILE instead of standard output"},
-                                 {"sign", 0, NULL, "lay strings out as DXC does, validate and sign"},
+                                 {"sign", 0, nullptr, "lay strings out as DXC does, validate and sign"},
                                  {0}};
 
 const Command command_from_yaml = {

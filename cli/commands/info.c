@@ -55,9 +55,9 @@ static void print_identity(FILE *out, const dxk_reflection *shader) {
 }
 
 static void print_parts(FILE *out, dxk_bytes input) {
-  const dxk_part *parts = NULL;
+  const dxk_part *parts = nullptr;
   size_t count = 0;
-  dxk_result result = dxk_list_parts(input, NULL, &parts, &count);
+  dxk_result result = dxk_list_parts(input, nullptr, &parts, &count);
   // Bare bitcode has none.
   for (size_t i = 0; result.status == DXK_OK && i < count; i++) {
     fputs(i ? "  " : "\nParts\n  ", out);
@@ -138,7 +138,7 @@ static void print_binding(FILE *out, const dxk_binding *binding) {
   char place[48] = "unbound";
   if (binding->first_register != UINT32_MAX)
     snprintf(place, sizeof place, "%c%u, space%u", "tubs"[binding->resource_class.value & 3],
-             binding -> first_register, binding -> space);
+             binding->first_register, binding->space);
   fprintf(out, "  %-14s ", place);
   print_name(out, *binding->name ? binding->name : "(no name)", 24);
   fprintf(out, " %s%s",
@@ -192,7 +192,7 @@ static void print_summary(FILE *out, const dxk_reflection *shader, dxk_bytes inp
 }
 
 static int write_summary(const dxk_reflection *shader, dxk_bytes input, const char *path) {
-  char *text = NULL;
+  char *text = nullptr;
   size_t size = 0;
   FILE *out = open_memstream(&text, &size);
   if (!out)
@@ -222,7 +222,7 @@ static int run(const Arguments *arguments) {
 }
 
 static const Option options[] = {{"output", 'o', "FILE", "write to FILE instead of standard output"},
-                                 {NULL, 0, NULL, NULL}};
+                                 {nullptr, 0, nullptr, nullptr}};
 
 const Command command_info = {.name = "info",
                               .operands = "SHADER",

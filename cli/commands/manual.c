@@ -118,10 +118,10 @@ static int run(const Arguments *arguments) {
   void (*write_text)(FILE *) = !strcmp(format, "man")    ? write_page
                                : !strcmp(format, "bash") ? write_bash
                                : !strcmp(format, "zsh")  ? write_zsh
-                                                         : NULL;
+                                                         : nullptr;
   if (!write_text)
     return cli_error("unknown format '%s'; expected man, bash or zsh", format);
-  char *text = NULL;
+  char *text = nullptr;
   size_t size = 0;
   FILE *out = open_memstream(&text, &size);
   if (out)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static int write_list(const char *path, const dxk_part *parts, size_t count) {
-  char *text = NULL;
+  char *text = nullptr;
   size_t size = 0;
   FILE *stream = open_memstream(&text, &size);
   for (size_t index = 0; stream && index < count; index++) {
@@ -23,7 +23,7 @@ static int write_list(const char *path, const dxk_part *parts, size_t count) {
 static int list(const Arguments *arguments, const char *path, dxk_bytes input) {
   const dxk_part *parts;
   size_t count;
-  dxk_result result = dxk_list_parts(input, NULL, &parts, &count);
+  dxk_result result = dxk_list_parts(input, nullptr, &parts, &count);
   int status = cli_report(path, &result);
   if (!status)
     status = write_list(cli_value(arguments, "output"), parts, count);
@@ -39,7 +39,7 @@ static int extract(const Arguments *arguments, const char *path, dxk_bytes input
 
 static int inspect(const Arguments *arguments) {
   const char *path = arguments->operands[1];
-  dxk_bytes input = {0};
+  dxk_bytes input = {};
   if (cli_switch(arguments, "in-place"))
     return cli_error("part %s does not take --in-place", arguments->operands[0]);
   int status = cli_read(path, &input);
@@ -59,13 +59,13 @@ static int change(const Arguments *arguments, const dxk_part_edit *edits, size_t
 static int add(const Arguments *arguments) {
   const char *path = arguments->operands[3];
   dxk_part_edit edit = {.name = arguments->operands[2]};
-  dxk_bytes content = {0};
-  dxk_result inner = {0};
+  dxk_bytes content = {};
+  dxk_result inner = {};
   int status = cli_read(path, &content);
   edit.data = content;
   if (!status && content.size >= 4 && memcmp(content.data, "DXBC", 4) == 0 &&
       strcmp(edit.name, "PRIV") != 0) {
-    inner = dxk_extract_part(content, edit.name, NULL);
+    inner = dxk_extract_part(content, edit.name, nullptr);
     status = cli_report(path, &inner);
     edit.data = inner.output;
   }
@@ -109,8 +109,8 @@ static int run(const Arguments *arguments) {
 
 static const Option OPTIONS[] = {
     EDITING_OPTIONS,
-    {"bitcode", 0, NULL, "extract: only the bitcode inside DXIL, ILDB or STAT"},
-    {"no-validate", 0, NULL, "add, remove: write an unsigned container instead of validating"},
+    {"bitcode", 0, nullptr, "extract: only the bitcode inside DXIL, ILDB or STAT"},
+    {"no-validate", 0, nullptr, "add, remove: write an unsigned container instead of validating"},
     {0}};
 
 const Command command_part = {

@@ -20,10 +20,10 @@ static int read_moves(char **operands, size_t count, dxk_move *moves) {
 
 static int run(const Arguments *arguments) {
   const char *path = arguments->operands[0];
-  const char *output = NULL;
+  const char *output = nullptr;
   size_t count = (size_t)arguments->operand_count - 1;
   dxk_move *moves = calloc(count, sizeof *moves);
-  dxk_bytes input = {0};
+  dxk_bytes input = {};
   int status = moves ? read_moves(arguments->operands + 1, count, moves) : cli_error("out of memory");
   if (status == EXIT_OK)
     status = cli_edit_target(arguments, path, &output);
@@ -41,7 +41,7 @@ static int run(const Arguments *arguments) {
 }
 
 static const Option options[] = {
-    EDITING_OPTIONS, {"no-validate", 0, NULL, "write an unsigned container, valid or not"}, {0}};
+    EDITING_OPTIONS, {"no-validate", 0, nullptr, "write an unsigned container, valid or not"}, {0}};
 
 const Command command_rebind = {
     .name = "rebind",

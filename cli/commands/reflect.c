@@ -12,7 +12,7 @@ static json_t *put(json_t *object, const char *key, json_t *value) {
   if (json_object_set_new_nocheck(object, key, value) == 0)
     return object;
   json_decref(object);
-  return NULL;
+  return nullptr;
 }
 
 // Jansson's "i" is an int, which would turn the upper half of a uint32_t negative.
@@ -25,7 +25,7 @@ static json_t *list_of(const void *items, size_t count, size_t size, Convert *co
   for (size_t i = 0; i < count; i++) {
     if (json_array_append_new(list, convert((const char *)items + i * size)) != 0) {
       json_decref(list);
-      return NULL;
+      return nullptr;
     }
   }
   return list;
@@ -177,7 +177,7 @@ static json_t *node_json(const dxk_node *node) {
 }
 
 static bool has_stage(const dxk_reflected_function *function, const char *stages) {
-  return strstr(stages, function->stage.name) != NULL;
+  return strstr(stages, function->stage.name) != nullptr;
 }
 
 static json_t *put_stage(json_t *json, const dxk_reflected_function *function) {
@@ -287,7 +287,7 @@ static json_t *reflection_json(const dxk_reflection *shader) {
 
 static int write_json(const dxk_reflection *shader, const char *path) {
   json_t *json = reflection_json(shader);
-  char *text = json ? json_dumps(json, JSON_INDENT(2) | JSON_ENSURE_ASCII) : NULL;
+  char *text = json ? json_dumps(json, JSON_INDENT(2) | JSON_ENSURE_ASCII) : nullptr;
   json_decref(json);
   if (!text)
     return cli_error("out of memory");
@@ -314,7 +314,7 @@ static int run(const Arguments *arguments) {
 }
 
 static const Option options[] = {{"output", 'o', "FILE", "write to FILE instead of standard output"},
-                                 {NULL, 0, NULL, NULL}};
+                                 {nullptr, 0, nullptr, nullptr}};
 
 const Command command_reflect = {.name = "reflect",
                                  .operands = "SHADER",

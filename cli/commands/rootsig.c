@@ -23,7 +23,7 @@ static int run(const Arguments *arguments) {
     return cli_error("rootsig %s does not take --%s", action, prints ? "shader" : "output");
   dxk_root_signature_options options = {.macro = cli_value(arguments, "macro"),
                                         .part_only = cli_switch(arguments, "part")};
-  dxk_bytes input = {0};
+  dxk_bytes input = {};
   int status = read_version(arguments, &options.version);
   if (!status)
     status = cli_read(path, &input);
@@ -49,7 +49,7 @@ static const Option OPTIONS[] = {
     {"shader", 0, "FILE", "compile, check: the root signature must cover this shader's bindings"},
     {"version", 0, "VERSION", "of a root signature given as text: 1.0, 1.1 (the default) or 1.2"},
     {"macro", 'E', "NAME", "the input is HLSL that defines the root signature as this macro"},
-    {"part", 0, NULL, "compile: write the bare RTS0 part instead of a signed container"},
+    {"part", 0, nullptr, "compile: write the bare RTS0 part instead of a signed container"},
     {0}};
 
 const Command command_rootsig = {

@@ -39,9 +39,9 @@ static int run(const Arguments *arguments) {
 static const Option options[] = {
     {"wave-size", 0, "N", "lanes in a wave, from 4 to 128 (default: the shader's choice, or 32)"},
     {"step-limit", 0, "N", "stop a thread group after this many wave instructions (default: 200000000)"},
-    {"dump", 0, NULL, "print the buffers as YAML after the run"},
+    {"dump", 0, nullptr, "print the buffers as YAML after the run"},
     {"output", 'o', "FILE", "write the buffers there instead"},
-    {NULL},
+    {nullptr},
 };
 
 const Command command_run = {

@@ -15,7 +15,7 @@ static int run(const Arguments *arguments) {
 }
 
 static const Option options[] = {{"output", 'o', "FILE", "write the signed container there"},
-                                 {"strict", 0, NULL, "treat warnings as errors"},
+                                 {"strict", 0, nullptr, "treat warnings as errors"},
                                  {0}};
 
 const Command command_sign = {

@@ -13,10 +13,10 @@ static int run(const Arguments *arguments) {
 
 static const Option OPTIONS[] = {
     EDITING_OPTIONS,
-    {"debug", 0, NULL, "remove debug code and sources, but keep the name of the debug file"},
-    {"reflection", 0, NULL, "remove reflection data"},
-    {"private", 0, NULL, "remove private data"},
-    {"root-signature", 0, NULL, "remove the root signature"},
+    {"debug", 0, nullptr, "remove debug code and sources, but keep the name of the debug file"},
+    {"reflection", 0, nullptr, "remove reflection data"},
+    {"private", 0, nullptr, "remove private data"},
+    {"root-signature", 0, nullptr, "remove the root signature"},
     {0}};
 
 const Command command_strip = {

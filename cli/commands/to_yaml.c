@@ -4,7 +4,7 @@
 
 static int run(const Arguments *arguments) {
   const char *path = arguments->operands[0];
-  dxk_bytes input = {0};
+  dxk_bytes input = {};
   int status = cli_read(path, &input);
   if (status)
     return status;
@@ -21,7 +21,7 @@ static int run(const Arguments *arguments) {
 
 static const Option OPTIONS[] = {
     {"output", 'o', "FILE", "write to FILE instead of standard output"},
-    {"llvm", 0, NULL, "write only what LLVM 22's yaml2obj reads, and say what is left out"},
+    {"llvm", 0, nullptr, "write only what LLVM 22's yaml2obj reads, and say what is left out"},
     {0}};
 
 const Command command_to_yaml = {

@@ -101,8 +101,8 @@ static int run(const Arguments *arguments) {
   uint64_t threads = 0;
   if (!cli_number(arguments, "jobs", 1, 1024, &threads))
     return EXIT_USAGE;
-  setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
-  Batch batch = {0};
+  setvbuf(stderr, nullptr, _IOFBF, BUFSIZ);
+  Batch batch = {};
   for (int index = 0; index < arguments->operand_count; index++)
     if (!batch_add(&batch, arguments->operands[index])) {
       batch_free(&batch);
@@ -116,11 +116,11 @@ static int run(const Arguments *arguments) {
 }
 
 static const Option options[] = {
-    {"strict", 0, NULL, "treat warnings, and a missing digest, as errors"},
-    {"json", 0, NULL, "print verdicts and findings as JSON"},
-    {"quiet", 'q', NULL, "list only the files that fail"},
+    {"strict", 0, nullptr, "treat warnings, and a missing digest, as errors"},
+    {"json", 0, nullptr, "print verdicts and findings as JSON"},
+    {"quiet", 'q', nullptr, "list only the files that fail"},
     {"jobs", 'j', "N", "use N threads instead of one for each core"},
-    {"root-signature", 0, NULL, "check only the root signature, against the shader if there is one"},
+    {"root-signature", 0, nullptr, "check only the root signature, against the shader if there is one"},
     {0}};
 
 const Command command_validate = {

@@ -22,12 +22,12 @@ static bool push(Jumps *jumps, Jump jump) {
 }
 
 static const Jump *last(const Jumps *jumps) {
-  return jumps->count ? &jumps->items[jumps->count - 1] : NULL;
+  return jumps->count ? &jumps->items[jumps->count - 1] : nullptr;
 }
 
 // The name tells only for what clang and hlsl.h define; the shader's own functions may do anything.
 static bool may_call_waves(const char *line) {
-  const char *call = strstr(line, " call "), *callee = call ? strchr(call, '@') : NULL;
+  const char *call = strstr(line, " call "), *callee = call ? strchr(call, '@') : nullptr;
   if (!callee || starts_with(callee, "@llvm."))
     return false;
   bool is_ours =
@@ -63,14 +63,14 @@ bool breaks_note(Breaks *breaks, const char *line) {
   } else if (starts_with(line, "declare ")) {
     breaks->uses_waves |= strstr(line, "@dxk.op.Wave") || strstr(line, "@dxk.op.Quad");
   } else if (isdigit((unsigned char)*line)) {
-    breaks->block = strtoul(line, NULL, 10);
+    breaks->block = strtoul(line, nullptr, 10);
     while (last(&breaks->conditions) && last(&breaks->conditions)->target <= breaks->block)
       breaks->conditions.count--;
   } else if (*line == ' ') {
     if (may_call_waves(line))
       breaks->last_calling_block = breaks->block;
     for (const char *at = line; (at = strstr(at, LABEL)); at++)
-      if (!note_jump(breaks, line, strtoul(at + strlen(LABEL), NULL, 10)))
+      if (!note_jump(breaks, line, strtoul(at + strlen(LABEL), nullptr, 10)))
         return false;
   }
   return true;

@@ -4,7 +4,6 @@
 #ifndef DXK_CLI_HLSL_BREAKS_H
 #define DXK_CLI_HLSL_BREAKS_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 // clang numbers blocks in the order of the source.

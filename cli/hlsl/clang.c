@@ -1,6 +1,8 @@
 // Runs clang, without a shell, beside a temporary folder that holds dxilkit's HLSL headers.
 #include "hlsl/clang.h"
 
+#include "hlsl/headers.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -13,15 +15,6 @@ enum { CLANG_VERSION = 22 };
 
 #define ADVICE "install the package clang-22, or give its path with --clang"
 
-static const struct {
-  const char *name;
-  const uint8_t *text;
-} headers[] = {
-#define HEADER(name, ...) {"/" name, (const uint8_t[]){__VA_ARGS__ 0}},
-#include "hlsl_headers.def"
-#undef HEADER
-};
-
 char *clang_join(const char *first, const char *second) {
   size_t size = strlen(first) + strlen(second) + 1;
   char *joined = malloc(size);
@@ -30,6 +23,25 @@ char *clang_join(const char *first, const char *second) {
   else
     cli_error("out of memory");
   return joined;
+}
+
+static char *header_path(const Clang *clang, const HlslHeader *header) {
+  char *path;
+  return asprintf(&path, "%s/%s", clang->folder, header->name) < 0 ? nullptr : path;
+}
+
+static int write_header(const Clang *clang, const HlslHeader *header) {
+  // Diagnostics and debug information then name the header, not the temporary folder.
+  char *text;
+  int size = asprintf(&text, "#line 1 \"%s\"\n%s", header->name, header->text);
+  if (size < 0)
+    return cli_error("out of memory");
+  char *path = header_path(clang, header);
+  int status =
+      path ? cli_write(path, (dxk_bytes){(const uint8_t *)text, (size_t)size}) : cli_error("out of memory");
+  free(path);
+  free(text);
+  return status;
 }
 
 int clang_begin(Clang *clang, const char *program) {
@@ -43,7 +55,7 @@ int clang_begin(Clang *clang, const char *program) {
   if (!mkdtemp(clang->folder)) {
     int status = cli_error("cannot make a folder in %s: %s", parent, strerror(errno));
     free(clang->folder);
-    clang->folder = NULL;
+    clang->folder = nullptr;
     return status;
   }
   int status = EXIT_OK;
@@ -51,12 +63,8 @@ int clang_begin(Clang *clang, const char *program) {
     clang->files[i] = clang_join(clang->folder, names[i]);
     status = clang->files[i] ? EXIT_OK : EXIT_USAGE;
   }
-  for (size_t i = 0; i < sizeof headers / sizeof *headers && !status; i++) {
-    char *path = clang_join(clang->folder, headers[i].name);
-    status = path ? cli_write(path, (dxk_bytes){headers[i].text, strlen((const char *)headers[i].text)})
-                  : EXIT_USAGE;
-    free(path);
-  }
+  for (const HlslHeader *header = hlsl_headers; header->name && !status; header++)
+    status = write_header(clang, header);
   return status;
 }
 
@@ -67,8 +75,8 @@ static void discard(char *path) {
 }
 
 void clang_end(Clang *clang) {
-  for (size_t i = 0; i < sizeof headers / sizeof *headers && clang->folder; i++)
-    discard(clang_join(clang->folder, headers[i].name));
+  for (const HlslHeader *header = hlsl_headers; header->name && clang->folder; header++)
+    discard(header_path(clang, header));
   for (size_t i = 0; i < CLANG_FILES; i++)
     discard(clang->files[i]);
   discard(clang->folder);
@@ -85,7 +93,7 @@ static int spawn(const Clang *clang, const char **words, int *outcome) {
   error = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, clang->files[CLANG_PRINTED],
                                            O_WRONLY | O_CREAT | O_TRUNC, 0600);
   if (!error)
-    error = posix_spawnp(&child, clang->program, &actions, NULL, (char *const *)words, environ);
+    error = posix_spawnp(&child, clang->program, &actions, nullptr, (char *const *)words, environ);
   posix_spawn_file_actions_destroy(&actions);
   while (!error && waitpid(child, outcome, 0) < 0)
     error = errno == EINTR ? 0 : errno;
@@ -93,7 +101,7 @@ static int spawn(const Clang *clang, const char **words, int *outcome) {
 }
 
 static int check_version(Clang *clang) {
-  const char *words[] = {NULL, "-dumpversion", NULL};
+  const char *words[] = {nullptr, "-dumpversion", nullptr};
   bool is_given = clang->program;
   clang->program = is_given ? clang->program : "clang-22";
   int outcome = 0, error = spawn(clang, words, &outcome);
@@ -110,7 +118,7 @@ static int check_version(Clang *clang) {
     snprintf(version, sizeof version, "unknown");
   if (printed)
     fclose(printed);
-  if (strtol(version, NULL, 10) != CLANG_VERSION)
+  if (strtol(version, nullptr, 10) != CLANG_VERSION)
     return cli_error("HLSL needs clang 22, but the version of %s is %s; " ADVICE, clang->program, version);
   clang->is_checked = true;
   return EXIT_OK;
@@ -132,7 +140,7 @@ int clang_each_line(const char *path, int (*take)(void *user, char *line), void 
   FILE *file = fopen(path, "r");
   if (!file)
     return cli_error("cannot read %s: %s", path, strerror(errno));
-  char *line = NULL;
+  char *line = nullptr;
   size_t capacity = 0;
   int status = EXIT_OK;
   while (!status && getline(&line, &capacity, file) >= 0)

@@ -71,11 +71,11 @@ static Source *source_at(Scan *scan, Literal place) {
 // it makes up are two numbers with one place, which differing ones in source never are.
 static bool takes_matrix_apart(Scan *scan, const char *text) {
   static const char type[] = "> 'int' ";
-  const char *node = strstr(text, "-IntegerLiteral "), *value = node ? strstr(node, type) : NULL;
-  Literal row = scan->previous, column = {0};
+  const char *node = strstr(text, "-IntegerLiteral "), *value = node ? strstr(node, type) : nullptr;
+  Literal row = scan->previous, column = {};
   if (value)
-    column =
-        (Literal){(size_t)(node - text), scan->line, scan->column, strtoul(value + strlen(type), NULL, 10)};
+    column = (Literal){(size_t)(node - text), scan->line, scan->column,
+                       strtoul(value + strlen(type), nullptr, 10)};
   scan->previous = column;
   if (!value || row.depth != column.depth || !same_place(row, column) || row.value == column.value)
     return false;
@@ -88,7 +88,7 @@ static bool takes_matrix_apart(Scan *scan, const char *text) {
 // clang takes a swizzle of a row to be as long as the row, unless that is a temporary's and so no lvalue.
 // The lines end in "vectorcomponent zyx" and in "'vector<float, 3>' lvalue matrixcomponent".
 static bool swizzles_part_of_row(Scan *scan, const char *text) {
-  const char *row = strstr(text, "-MatrixSingleSubscriptExpr ") ? strstr(text, ">' lvalue ") : NULL;
+  const char *row = strstr(text, "-MatrixSingleSubscriptExpr ") ? strstr(text, ">' lvalue ") : nullptr;
   bool found = row && scan->swizzle_length && scan->swizzle_length != (size_t)(row[-1] - '0');
   if (strstr(text, "-ExtVectorElementExpr "))
     scan->swizzle_length = strcspn(strrchr(text, ' ') + 1, "\n");
@@ -114,7 +114,7 @@ static int take_line(void *user, char *text) {
 }
 
 int matrices_check(const char *tree, const char *source) {
-  Scan scan = {0};
+  Scan scan = {};
   int status = clang_each_line(tree, take_line, &scan);
   dxk_message message = {DXK_ERROR, "", "", scan.problem, "", (uint32_t)scan.line, (uint32_t)scan.column};
   if (scan.problem)

@@ -26,7 +26,10 @@ static void settle(Packer *packer, Struct *layout);
 static Shape shape_of(Packer *packer, const char *type);
 
 static unsigned scalar_size(const char *type) {
-  return *type == 'i' ? (unsigned)strtoul(type + 1, NULL, 10) / 8 : *type == 'h' ? 2 : *type == 'd' ? 8 : 4;
+  return *type == 'i'   ? (unsigned)strtoul(type + 1, nullptr, 10) / 8
+         : *type == 'h' ? 2
+         : *type == 'd' ? 8
+                        : 4;
 }
 
 // The stride of an array's element is spelled out wherever it is indexed, so it has to stay as it is.
@@ -49,7 +52,7 @@ static unsigned long long array_size(Packer *packer, unsigned long long count, c
 }
 
 static Shape aggregate_shape(Packer *packer, const char *type) {
-  Struct *named = *type == '%' ? structs_find(packer->layouts, type) : NULL;
+  Struct *named = *type == '%' ? structs_find(packer->layouts, type) : nullptr;
   unsigned long long size = 0;
   if (named) {
     settle(packer, named);
@@ -60,7 +63,7 @@ static Shape aggregate_shape(Packer *packer, const char *type) {
     size = strtoull(type + 1, &rest, 10);
     size = array_size(packer, size, rest + strspn(rest, " x"));
   }
-  for (const char *at = *type == '<' ? type + 1 : NULL; at && (*at == '{' || *at == ',');
+  for (const char *at = *type == '<' ? type + 1 : nullptr; at && (*at == '{' || *at == ',');
        at = structs_item_end(at + 1))
     size += at[1] == ' ' ? element_size(packer, at + 2) : 0;
   return (Shape){size, size, ROW, ROW};
@@ -68,7 +71,7 @@ static Shape aggregate_shape(Packer *packer, const char *type) {
 
 static Shape shape_of(Packer *packer, const char *type) {
   if (starts_with(type, PADDING)) {
-    unsigned long long size = strtoull(type + strlen(PADDING), NULL, 10);
+    unsigned long long size = strtoull(type + strlen(PADDING), nullptr, 10);
     return (Shape){size, size, 1, 1};
   }
   if (*type == '%' || *type == '[' || !strncmp(type, "<{", 2)) {

@@ -48,7 +48,7 @@ static void allow_special_floats(char *line) {
 
 // clang gives a comparison of vectors the value -1 for true, as C does. Nothing else extends truth by sign.
 static void make_truth_one(char *line) {
-  char *cast = strstr(line, " = sext <"), *element = cast ? strchr(cast + strlen(" = sext"), 'x') : NULL;
+  char *cast = strstr(line, " = sext <"), *element = cast ? strchr(cast + strlen(" = sext"), 'x') : nullptr;
   if (element && starts_with(element, "x i1>"))
     cast[strlen(" = ")] = 'z';
 }
@@ -85,10 +85,10 @@ static int write_corrected(Repair *repair, char *text, char *end, unsigned depth
 // too.
 static bool test_whole_bool(Repair *repair, char *line) {
   char *range = strstr(line, ", !range !"), *cast = strstr(line, " = trunc "),
-       *to = cast ? strstr(cast, " to ") : NULL;
+       *to = cast ? strstr(cast, " to ") : nullptr;
   if (range && strstr(line, " = load "))
     memset(range, ' ', 1 + strcspn(range + 1, ",\n"));
-  const char *end = to ? to + strcspn(to, ",\n") : NULL;
+  const char *end = to ? to + strcspn(to, ",\n") : nullptr;
   if (!end || (strncmp(end - 3, " i1", 3) != 0 && strncmp(end - 4, " i1>", 4) != 0))
     return false;
   blank(cast, " nuw");
@@ -103,7 +103,7 @@ static bool test_whole_bool(Repair *repair, char *line) {
 static bool ask_for_stride(Repair *repair, char *line) {
   static const char store[] = "  store i32 ";
   char *call = strstr(line, " = call i32 @llvm.dx.resource.getdimensions.x.");
-  char *handle = call ? strstr(call, "target(\"dx.RawBuffer\", ") : NULL;
+  char *handle = call ? strstr(call, "target(\"dx.RawBuffer\", ") : nullptr;
   if (handle && strchr("%[", handle[strlen("target(\"dx.RawBuffer\", ")]) && !repair->measured) {
     repair->measured = strndup(handle, (size_t)(structs_item_end(handle) - handle));
     repair->out_of_memory |= !repair->measured;
@@ -116,7 +116,7 @@ static bool ask_for_stride(Repair *repair, char *line) {
     fprintf(repair->out, "}\ndeclare i32 @llvm.dxk.stride.n%u(%s)\n", repair->stride_count++,
             repair->measured);
     free(repair->measured);
-    repair->measured = NULL;
+    repair->measured = nullptr;
     return true;
   }
   return false;
@@ -125,10 +125,11 @@ static bool ask_for_stride(Repair *repair, char *line) {
 // Load(index, status) reads a struct but never returns it. The function's first argument is where it belongs.
 static bool return_loaded_struct(Repair *repair, char *line) {
   static const char extraction[] = " = extractvalue { ";
-  char *at = strstr(line, extraction), *type = at ? at + strlen(extraction) : NULL;
+  char *at = strstr(line, extraction), *type = at ? at + strlen(extraction) : nullptr;
   if (!type || !repair->returns_in_memory || !strchr("%[", *type))
     return false;
-  char *end = structs_item_end(type), *index = strncmp(end, ", i1 } ", 7) == 0 ? strchr(end + 1, ',') : NULL;
+  char *end = structs_item_end(type),
+       *index = strncmp(end, ", i1 } ", 7) == 0 ? strchr(end + 1, ',') : nullptr;
   if (!index || strncmp(index, ", 0", 3) != 0)
     return false;
   fprintf(repair->out, "%s  store %.*s%.*s, ptr %%0, align 1\n", line, (int)(end - type), type,
@@ -153,9 +154,10 @@ static int repair_line(void *user, char *line) {
     allow_special_floats(line);
     make_truth_one(line);
     if ((strstr(line, " = add ") || strstr(line, " = sub ")) && strstr(line, " x i1> "))
-      return refuse(repair, NULL, "clang 22 adds vectors of bools in one bit; cast them to integers first");
+      return refuse(repair, nullptr,
+                    "clang 22 adds vectors of bools in one bit; cast them to integers first");
     if (strstr(line, " = addrspacecast <"))
-      return refuse(repair, NULL,
+      return refuse(repair, nullptr,
                     "clang 22 cannot pass a matrix of bools to a function; use a matrix of integers");
   }
   if ((*line == ' ' && (test_whole_bool(repair, line) || return_loaded_struct(repair, line))) ||
@@ -175,7 +177,7 @@ static int note_record(void *user, char *line) {
 // A cbuffer's global is followed by those of its members, which hlsl.h makes weak if they have a packoffset.
 static bool note_layout(Repair *repair, const char *line) {
   static const char buffer[] = "target(\"dx.CBuffer\", ";
-  const char *type = *line == '@' ? strstr(line, buffer) : NULL;
+  const char *type = *line == '@' ? strstr(line, buffer) : nullptr;
   if (type)
     repair->last_buffer = structs_find(repair->layouts, type + strlen(buffer));
   else if (*line == '@' && repair->last_buffer && strstr(line, " = extern_weak "))

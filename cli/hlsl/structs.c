@@ -37,15 +37,15 @@ bool structs_add(Struct **list, const char *line) {
   *added = (Struct){.next = *list, .name = added->text, .members = calloc(commas + 1, sizeof(Member))};
   *list = added;
   char *name_end = strstr(memcpy(added->text, line, size), definition);
-  char *at = name_end && added->members ? strchr(name_end, '{') : NULL;
-  const char *padding = NULL;
+  char *at = name_end && added->members ? strchr(name_end, '{') : nullptr;
+  const char *padding = nullptr;
   for (unsigned long index = 0; at; index++) {
     char *type = at + 1 + (at[1] == ' '), *end = structs_item_end(type);
-    at = *end == ',' ? end : NULL;
+    at = *end == ',' ? end : nullptr;
     end[end > type && end[-1] == ' ' ? -1 : 0] = '\0';
     if (!is_padding(type))
       added->members[added->member_count++] = (Member){type, padding, index};
-    padding = is_padding(type) ? type : NULL;
+    padding = is_padding(type) ? type : nullptr;
   }
   if (name_end)
     *name_end = '\0';
@@ -80,7 +80,7 @@ typedef struct Name {
 // Without its kind, its namespaces and the number that makes it unique.
 static Name plain_name(const char *name, bool has_kind) {
   name += 1 + (name[1] == '"');
-  const char *dot = has_kind ? strchr(name, '.') : NULL, *scope = strrchr(name, ':');
+  const char *dot = has_kind ? strchr(name, '.') : nullptr, *scope = strrchr(name, ':');
   name = scope ? scope + 1 : dot ? dot + 1 : name;
   return (Name){name, strcspn(name, ".\"")};
 }
@@ -106,7 +106,7 @@ static bool could_be_layout_of(const Struct *layout, const Struct *record) {
 }
 
 bool structs_correct_index(const Struct *layout, const Struct *records, unsigned long *index) {
-  const Member *meant = NULL;
+  const Member *meant = nullptr;
   for (const Struct *record = records; record; record = record->next) {
     size_t count = could_be_layout_of(layout, record) ? record->member_count : 0;
     for (size_t i = 0; i < count; i++) {

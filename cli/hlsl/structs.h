@@ -5,7 +5,6 @@
 #ifndef DXK_CLI_HLSL_STRUCTS_H
 #define DXK_CLI_HLSL_STRUCTS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct Member {

@@ -2,7 +2,6 @@
 #ifndef DXK_CLI_HLSL_TEXT_H
 #define DXK_CLI_HLSL_TEXT_H
 
-#include <stdbool.h>
 #include <string.h>
 
 static inline bool starts_with(const char *text, const char *prefix) {

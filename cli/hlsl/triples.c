@@ -46,7 +46,7 @@ static void replace_number(char *digits, unsigned long number) {
 static void shorten_copy(Triples *triples, char *line) {
   static const char size_type[] = ", i32 ";
   bool is_copy = strstr(line, "call void @llvm.memcpy.") && !strstr(line, " @__const.");
-  char *flag = is_copy ? strstr(line, ", i1 false)") : NULL, *size = NULL;
+  char *flag = is_copy ? strstr(line, ", i1 false)") : nullptr, *size = nullptr;
   bool is_packed = false;
   for (char *at = line; flag && at < flag; at++) {
     is_packed |= *at == '[' ? is_array_of_triples(at)
@@ -56,7 +56,7 @@ static void shorten_copy(Triples *triples, char *line) {
       size = at + strlen(size_type);
   }
   if (is_packed && size && *size != '%')
-    replace_number(size, strtoul(size, NULL, 10) / 4 * 3);
+    replace_number(size, strtoul(size, nullptr, 10) / 4 * 3);
 }
 
 // From a false alignment the optimiser concludes which element an index must select.
@@ -65,7 +65,7 @@ static void withdraw_alignments(char *line) {
     return;
   for (char *at = line; (at = strstr(at, " align "));) {
     at += strlen(" align ");
-    if (strtoul(at, NULL, 10) > 4)
+    if (strtoul(at, nullptr, 10) > 4)
       replace_number(at, 1);
   }
 }
@@ -73,7 +73,7 @@ static void withdraw_alignments(char *line) {
 bool triples_correct(Triples *triples, char *line) {
   if (*line == '}') {
     tdestroy(triples->locals, free);
-    triples->locals = NULL;
+    triples->locals = nullptr;
   }
   if (*line == ' ' || *line == 'd') {
     shorten_copy(triples, line);

@@ -3,8 +3,6 @@
 #ifndef DXK_CLI_HLSL_TRIPLES_H
 #define DXK_CLI_HLSL_TRIPLES_H
 
-#include <stdbool.h>
-
 // The names of the values that point to such arrays. Starts zeroed.
 typedef struct Triples {
   void *globals, *locals;

@@ -99,11 +99,11 @@ PipelineBuffer *reader_buffer(Reader *reader, const dxk_tree_node *name) {
   const Pipeline *pipeline = reader->pipeline;
   reader_text(reader, name);
   if (reader->status)
-    return NULL;
+    return nullptr;
   const PipelineBuffer *key = &(PipelineBuffer){.name = name};
   PipelineBuffer **found =
       bsearch(&key, pipeline->buffers_by_name, pipeline->buffer_count, sizeof *found, compare_names);
   if (!found)
     READER_FAIL(reader, name, "there is no buffer '%.64s'", name->text);
-  return found ? *found : NULL;
+  return found ? *found : nullptr;
 }

@@ -59,7 +59,7 @@ static dxk_tree_node buffer_node(Pool *pool, const PipelineBuffer *buffer) {
                          {"Channels", buffer->channels > 1, number(pool, buffer->channels)},
                          {"Stride", buffer->stride > 0, number(pool, buffer->stride)},
                          {"ArraySize", elements > 1, number(pool, buffer->array_size)},
-                         {elements > 1 ? "Counters" : "Counter", buffer->counters != NULL,
+                         {elements > 1 ? "Counters" : "Counter", buffer->counters != nullptr,
                           elements > 1 ? list(counters, elements) : *counters},
                          {"Data", true, elements > 1 ? list(data, elements) : *data}};
   dxk_tree_node *pairs = take_nodes(pool, 2 * MOST_KEYS), map = {.kind = DXK_TREE_MAP, .items = pairs};
@@ -84,7 +84,7 @@ int pipeline_dump(const Pipeline *pipeline, const char *path) {
     for (size_t i = 0; i < pipeline->buffer_count; i++)
       buffers[i] = buffer_node(&pool, &pipeline->buffers[i]);
     const dxk_tree_node pair[] = {word("Buffers"), list(buffers, pipeline->buffer_count)};
-    status = document_write(path, &(dxk_tree_node){.kind = DXK_TREE_MAP, .size = 1, .items = pair}, NULL);
+    status = document_write(path, &(dxk_tree_node){.kind = DXK_TREE_MAP, .size = 1, .items = pair}, nullptr);
   } else {
     status = cli_error("out of memory");
   }

@@ -79,7 +79,7 @@ static void bind(Reader *reader, const dxk_tree_node *node, dxk_view view) {
   view.mip_levels = buffer->mip_levels;
   for (uint32_t i = 0; i < buffer->array_size; i++, view.index++) {
     view.data = buffer->data + i * buffer->size;
-    view.counter = has_counter ? &buffer->counters[i] : NULL;
+    view.counter = has_counter ? &buffer->counters[i] : nullptr;
     reader->pipeline->views[reader->pipeline->view_count++] = view;
   }
 }
@@ -161,7 +161,7 @@ static void read_dispatch(Reader *reader, const dxk_tree_node *node) {
     READER_FAIL(reader, list, "expected three numbers of groups");
   for (size_t i = 0; i < 3; i++)
     reader->pipeline->groups[i] =
-        reader_number(reader, i < counts.count ? &counts.items[i] : NULL, 0, MOST_GROUPS, 1);
+        reader_number(reader, i < counts.count ? &counts.items[i] : nullptr, 0, MOST_GROUPS, 1);
 }
 
 static void read_result(Reader *reader, PipelineResult *result, const dxk_tree_node *node) {

@@ -8,7 +8,7 @@
 #include <strings.h>
 
 void *reader_allocate(Reader *reader, size_t count, size_t size) {
-  void *memory = reader->status ? NULL : calloc(count ? count : 1, size ? size : 1);
+  void *memory = reader->status ? nullptr : calloc(count ? count : 1, size ? size : 1);
   if (!memory && !reader->status)
     reader->status = cli_error("out of memory");
   return memory;
@@ -51,7 +51,7 @@ NodeList reader_list(Reader *reader, const dxk_tree_node *node) {
     return (NodeList){node->items, reader->status ? 0 : node->size};
   if (node && (node->kind != DXK_TREE_WORD || node->size))
     READER_FAIL(reader, node, "expected a list");
-  return (NodeList){NULL, 0};
+  return (NodeList){nullptr, 0};
 }
 
 const char *reader_text(Reader *reader, const dxk_tree_node *node) {

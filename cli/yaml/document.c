@@ -53,7 +53,7 @@ static void *allocate(Reader *reader, size_t size, size_t alignment) {
     BlockHeader *block = malloc(sizeof *block + capacity);
     if (!block) {
       run_out_of_memory(reader);
-      return NULL;
+      return nullptr;
     }
     adopt(reader->document, block);
     reader->free_space = (char *)(block + 1);
@@ -67,7 +67,7 @@ static void *allocate(Reader *reader, size_t size, size_t alignment) {
 
 static const char *copy_text(Reader *reader, const yaml_char_t *text, size_t size) {
   char *copy = allocate(reader, size + 1, 1);
-  return copy ? memcpy(copy, text, size + 1) : NULL;
+  return copy ? memcpy(copy, text, size + 1) : nullptr;
 }
 
 int document_error(const char *path, const dxk_tree_node *node, const char *format, ...) {
@@ -100,7 +100,7 @@ static bool refuse_over(Reader *reader, int limit, const char *counted) {
 
 // libyaml gives only a byte offset for text that it cannot decode.
 static dxk_tree_node node_at_offset(dxk_bytes text, size_t offset) {
-  yaml_mark_t mark = {0};
+  yaml_mark_t mark = {};
   for (size_t at = 0; at < offset && at < text.size; at++) {
     mark.line += text.data[at] == '\n';
     mark.column = text.data[at] == '\n' ? 0 : mark.column + 1;
@@ -159,7 +159,7 @@ static bool read_node(Reader *reader, dxk_tree_node *node, unsigned depth);
 static bool read_items(Reader *reader, dxk_tree_node *node, yaml_event_type_t end, unsigned depth) {
   if (depth >= DXK_MOST_YAML_NESTING)
     return refuse_over(reader, DXK_MOST_YAML_NESTING, "levels of nesting");
-  BlockHeader *block = NULL;
+  BlockHeader *block = nullptr;
   size_t count = 0, capacity = 0;
   while (advance(reader) && reader->event.type != end) {
     if (count == capacity) {
@@ -208,7 +208,7 @@ static bool read_content(Reader *reader, dxk_tree_node *node, unsigned depth) {
   node->size = (uint32_t)event->data.scalar.length;
   node->text = copy_text(reader, event->data.scalar.value, node->size);
   reader->weight += node->size;
-  return node->text != NULL;
+  return node->text != nullptr;
 }
 
 static bool read_node(Reader *reader, dxk_tree_node *node, unsigned depth) {
@@ -217,7 +217,7 @@ static bool read_node(Reader *reader, dxk_tree_node *node, unsigned depth) {
     return read_alias(reader, node);
   // Scalars, sequences and mappings all have their anchor and tag in the same place.
   const yaml_char_t *anchor = reader->event.data.scalar.anchor, *tag = reader->event.data.scalar.tag;
-  const char *name = anchor ? copy_text(reader, anchor, strlen((const char *)anchor)) : NULL;
+  const char *name = anchor ? copy_text(reader, anchor, strlen((const char *)anchor)) : nullptr;
   if (tag && !depth)
     reader->document->tag = copy_text(reader, tag, strlen((const char *)tag));
   size_t weight = reader->weight++;
@@ -249,7 +249,7 @@ static bool read_stream(Reader *reader) {
 int document_parse(const char *path, dxk_bytes text, Document *document) {
   *document = (Document){.root.text = "", .tag = ""};
   if (text.size > (size_t)DXK_MOST_INPUT_SIZE)
-    return document_error(path, NULL, "the file has more than %zu bytes", (size_t)DXK_MOST_INPUT_SIZE);
+    return document_error(path, nullptr, "the file has more than %zu bytes", (size_t)DXK_MOST_INPUT_SIZE);
   Reader reader = {.path = path, .text = text, .document = document};
   if (!yaml_parser_initialize(&reader.parser))
     return cli_error("%s: out of memory", path);
@@ -273,5 +273,5 @@ const dxk_tree_node *document_find(const dxk_tree_node *map, const char *key) {
   for (size_t index = 0; map && map->kind == DXK_TREE_MAP && index < map->size; index++)
     if (!compare_text(&map->items[2 * index], &wanted))
       return &map->items[2 * index + 1];
-  return NULL;
+  return nullptr;
 }

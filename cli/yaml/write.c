@@ -10,7 +10,7 @@ enum { BYTES_PER_LINE = 48, LINE_WIDTH = 110 };
 
 static bool emit_scalar(yaml_emitter_t *emitter, const char *text, size_t size, yaml_scalar_style_t style) {
   yaml_event_t event;
-  return yaml_scalar_event_initialize(&event, NULL, NULL, (const yaml_char_t *)text, (int)size, 1, 1,
+  return yaml_scalar_event_initialize(&event, nullptr, nullptr, (const yaml_char_t *)text, (int)size, 1, 1,
                                       style) &&
          yaml_emitter_emit(emitter, &event);
 }
@@ -52,14 +52,15 @@ static bool emit_node(yaml_emitter_t *emitter, const dxk_tree_node *node, const 
   yaml_event_t event;
   bool is_map = node->kind == DXK_TREE_MAP, has_bytes = node->kind == DXK_TREE_BYTE_LIST;
   bool is_flow = has_bytes || (node->size && node->items[0].kind == DXK_TREE_WORD);
-  bool fine = is_map ? yaml_mapping_start_event_initialize(&event, NULL, (const yaml_char_t *)tag, !tag,
+  bool fine = is_map ? yaml_mapping_start_event_initialize(&event, nullptr, (const yaml_char_t *)tag, !tag,
                                                            YAML_BLOCK_MAPPING_STYLE)
-                     : yaml_sequence_start_event_initialize(&event, NULL, (const yaml_char_t *)tag, !tag,
+                     : yaml_sequence_start_event_initialize(&event, nullptr, (const yaml_char_t *)tag, !tag,
                                                             is_flow ? YAML_FLOW_SEQUENCE_STYLE
                                                                     : YAML_BLOCK_SEQUENCE_STYLE);
   fine = fine && yaml_emitter_emit(emitter, &event);
   for (size_t index = 0; fine && index < (size_t)node->size * (is_map ? 2 : 1); index++)
-    fine = has_bytes ? emit_byte(emitter, node->bytes[index]) : emit_node(emitter, &node->items[index], NULL);
+    fine =
+        has_bytes ? emit_byte(emitter, node->bytes[index]) : emit_node(emitter, &node->items[index], nullptr);
   return fine &&
          (is_map ? yaml_mapping_end_event_initialize(&event) : yaml_sequence_end_event_initialize(&event)) &&
          yaml_emitter_emit(emitter, &event);
@@ -69,14 +70,14 @@ static bool emit_stream(yaml_emitter_t *emitter, const dxk_tree_node *root, cons
   yaml_event_t event;
   return yaml_stream_start_event_initialize(&event, YAML_UTF8_ENCODING) &&
          yaml_emitter_emit(emitter, &event) &&
-         yaml_document_start_event_initialize(&event, NULL, NULL, NULL, 0) &&
+         yaml_document_start_event_initialize(&event, nullptr, nullptr, nullptr, 0) &&
          yaml_emitter_emit(emitter, &event) && emit_node(emitter, root, tag) &&
          yaml_document_end_event_initialize(&event, 0) && yaml_emitter_emit(emitter, &event) &&
          yaml_stream_end_event_initialize(&event) && yaml_emitter_emit(emitter, &event);
 }
 
 int document_write(const char *path, const dxk_tree_node *root, const char *tag) {
-  char *text = NULL;
+  char *text = nullptr;
   size_t size = 0;
   yaml_emitter_t emitter;
   FILE *stream = open_memstream(&text, &size);

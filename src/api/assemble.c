@@ -11,13 +11,13 @@ static IrModule *read_module(Context *context, Bytes input, bool verify) {
   if (container_has_magic(input)) {
     context_fail(context, DXK_UNSUPPORTED,
                  "this is a container already; the assembler takes its disassembly");
-    return NULL;
+    return nullptr;
   }
   if (!bitcode_has_magic(input))
     return text_parse_with(context, bytes_as_string(input),
                            (TextParseOptions){.dialect = IR_DIALECT_DXIL, .verify = verify});
-  IrModule *module = bitcode_read(context, input, NULL, 0);
-  return module && (!verify || ir_verify_or_fail(module)) ? module : NULL;
+  IrModule *module = bitcode_read(context, input, nullptr, 0);
+  return module && (!verify || ir_verify_or_fail(module)) ? module : nullptr;
 }
 
 static bool has_nameless_resource(const Model *model) {
@@ -42,7 +42,7 @@ static String take_line(String *text) {
 
 static void warn_of_loss(Context *context, uint32_t line, const char *what) {
   context_report(
-      context, DXK_WARNING, NULL, (Place){.line = line, .column = 1},
+      context, DXK_WARNING, nullptr, (Place){.line = line, .column = 1},
       "the listing shows that its container had %s, which text cannot hold; pass that container as "
       "the original (--like) to lose nothing",
       what);
@@ -89,7 +89,7 @@ static void assemble(Context *context, Bytes input, const dxk_assemble_options *
   if (!module || !(options->no_validate ? model_read_leniently : model_read)(&model, module))
     return;
   if (options->no_validate && model.passed_over.size)
-    context_report(context, DXK_WARNING, NULL, (Place){0}, "the derived parts may be incomplete: %s",
+    context_report(context, DXK_WARNING, nullptr, (Place){}, "the derived parts may be incomplete: %s",
                    model.passed_over.data);
   if (!options->like.size && !bitcode_has_magic(input))
     warn_of_losses(context, bytes_as_string(input), &model);
@@ -101,7 +101,7 @@ static void assemble(Context *context, Bytes input, const dxk_assemble_options *
 }
 
 dxk_result dxk_assemble(dxk_bytes text, const dxk_assemble_options *options) {
-  static const dxk_assemble_options defaults = {0};
+  static const dxk_assemble_options defaults = {};
   options = options ? options : &defaults;
   Context context;
   Buffer output = {.context = &context};

@@ -104,7 +104,7 @@ dxk_value builder_publish(dxk_builder *builder, IrValue value) {
 static const char *validator_name(uint32_t minor) {
   static const char *const names[] = {"1.0", "1.1", "1.2", "1.3", "1.4", "1.5",
                                       "1.6", "1.7", "1.8", "1.9", "1.10"};
-  return minor < COUNT_OF(names) ? names[minor] : NULL;
+  return minor < COUNT_OF(names) ? names[minor] : nullptr;
 }
 
 static void read_root_signature(dxk_builder *builder, const char *text) {
@@ -151,17 +151,17 @@ static void configure(dxk_builder *builder, const dxk_builder_options *options) 
 }
 
 dxk_builder *dxk_builder_create(const dxk_builder_options *options) {
-  static const dxk_builder_options defaults = {0};
+  static const dxk_builder_options defaults = {};
   options = options ? options : &defaults;
   // The builder holds its context, so it cannot be among that context's blocks.
   Context outside;
   context_begin(&outside, options->allocator);
   dxk_builder *builder = outside.allocator.resize
-                             ? outside.allocator.resize(outside.allocator.user, NULL, sizeof *builder)
-                             : NULL;
+                             ? outside.allocator.resize(outside.allocator.user, nullptr, sizeof *builder)
+                             : nullptr;
   context_end(&outside);
   if (!builder)
-    return NULL;
+    return nullptr;
   *builder = (dxk_builder){.call = __func__};
   context_begin(&builder->context, options->allocator);
   configure(builder, options);
@@ -203,7 +203,7 @@ static bool complete_entries(dxk_builder *builder) {
 
 // What the calls could not see: values that do not dominate their uses, and phis that miss a predecessor.
 static bool verify(dxk_builder *builder) {
-  IrFault fault = {0};
+  IrFault fault = {};
   if (ir_verify(builder->module, &fault))
     return true;
   String name = fault.function ? fault.function->symbol.name : STRING("the module");

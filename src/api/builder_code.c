@@ -38,7 +38,7 @@ static IrType read_pair(dxk_builder *builder, dxk_value left, dxk_value right, I
 
 dxk_value dxk_binary(dxk_builder *builder, const char *name, dxk_value left, dxk_value right) {
   if (!builder_enter_block(builder, __func__))
-    return (dxk_value){0};
+    return (dxk_value){};
   IrValue operands[2];
   IrInstruction shape = {.type = read_pair(builder, left, right, operands)};
   if (scalar_kind(builder, shape.type) == IR_TYPE_FLOAT) {
@@ -54,7 +54,7 @@ dxk_value dxk_binary(dxk_builder *builder, const char *name, dxk_value left, dxk
 
 dxk_value dxk_compare(dxk_builder *builder, const char *predicate, dxk_value left, dxk_value right) {
   if (!builder_enter_block(builder, __func__))
-    return (dxk_value){0};
+    return (dxk_value){};
   IrValue operands[2];
   bool floats = scalar_kind(builder, read_pair(builder, left, right, operands)) == IR_TYPE_FLOAT;
   uint32_t number = floats ? builder_choose(builder, predicate, predicate_name, IR_FCMP_OEQ, IR_FCMP_TRUE,
@@ -88,12 +88,12 @@ static bool cast_fits(const dxk_builder *builder, uint32_t opcode, IrType from, 
 }
 
 static const char *cast_name(uint32_t opcode) {
-  return opcode == IR_PTRTOINT || opcode == IR_INTTOPTR ? NULL : ir_opcode_name(opcode);
+  return opcode == IR_PTRTOINT || opcode == IR_INTTOPTR ? nullptr : ir_opcode_name(opcode);
 }
 
 dxk_value dxk_cast(dxk_builder *builder, const char *name, dxk_value value, dxk_type type) {
   if (!builder_enter_block(builder, __func__))
-    return (dxk_value){0};
+    return (dxk_value){};
   uint32_t opcode = builder_choose(builder, name, cast_name, IR_TRUNC, IR_ADDRSPACECAST, "the cast");
   IrValue known = builder_value(builder, value, "the value");
   IrType from = builder_type_of(builder, known);
@@ -107,7 +107,7 @@ dxk_value dxk_cast(dxk_builder *builder, const char *name, dxk_value value, dxk_
 
 dxk_value dxk_select(dxk_builder *builder, dxk_value condition, dxk_value if_true, dxk_value if_false) {
   if (!builder_enter_block(builder, __func__))
-    return (dxk_value){0};
+    return (dxk_value){};
   IrValue operands[3];
   IrType type = read_pair(builder, if_true, if_false, operands + 1);
   operands[0] = builder_value(builder, condition, "the condition");
@@ -132,7 +132,7 @@ dxk_value dxk_extract(dxk_builder *builder, dxk_value value, uint32_t index) {
   IrValue whole = builder_enter_block(builder, __func__) ? builder_value(builder, value, "the value") : 0;
   IrType type = whole ? part_type(builder, whole, index, true) : 0;
   if (!type)
-    return (dxk_value){0};
+    return (dxk_value){};
   if (ir_type_kind(builder->module, builder_type_of(builder, whole)) == IR_TYPE_STRUCT)
     return builder_publish(builder, ir_extract_value(&builder->code, whole, index));
   IrValue operands[] = {whole, ir_i32(builder->module, index)};
@@ -145,7 +145,7 @@ dxk_value dxk_insert(dxk_builder *builder, dxk_value vector, uint32_t index, dxk
   IrValue whole = builder_enter_block(builder, __func__) ? builder_value(builder, vector, "the vector") : 0;
   IrType type = whole ? part_type(builder, whole, index, false) : 0;
   if (!type)
-    return (dxk_value){0};
+    return (dxk_value){};
   IrValue operands[] = {whole, builder_typed(builder, element, type, "the element"),
                         ir_i32(builder->module, index)};
   IrInstruction shape = {.opcode = IR_INSERTELEMENT, .type = builder_type_of(builder, whole)};
@@ -156,7 +156,7 @@ static IrFunction *declare(dxk_builder *builder, Op op, IrType overload) {
   if (op_first_shader_model(op) > builder->model.shader_model)
     builder_misuse(builder, "the op %s needs shader model %u.%u", op_info(op)->name,
                    SHOW_VERSION(op_first_shader_model(op)));
-  return builder_ok(builder) ? op_declare(&builder->ops, op, overload) : NULL;
+  return builder_ok(builder) ? op_declare(&builder->ops, op, overload) : nullptr;
 }
 
 IrValue builder_call_op(dxk_builder *builder, Op op, IrType overload, IrValue *arguments) {
@@ -222,7 +222,7 @@ static IrValue op_operand(dxk_builder *builder, Op op, uint32_t position, dxk_va
 dxk_value dxk_op(dxk_builder *builder, const char *name, dxk_type overload, const dxk_value *operands,
                  size_t count) {
   if (!builder_enter_block(builder, __func__) || !builder_list(builder, operands, count, "operands"))
-    return (dxk_value){0};
+    return (dxk_value){};
   Op op = find_op(builder, string_from(name));
   if (builder_ok(builder) && (count != op_operand_count(op) || count >= MOST_OP_ARGUMENTS))
     builder_misuse(builder, "%s takes %u operands (%s), not %u", op_info(op)->name, op_operand_count(op),
@@ -230,7 +230,7 @@ dxk_value dxk_op(dxk_builder *builder, const char *name, dxk_type overload, cons
   IrType type = builder_ok(builder) ? find_overload(builder, op, overload, operands) : 0;
   const IrFunction *function = declare(builder, op, type);
   if (!function)
-    return (dxk_value){0};
+    return (dxk_value){};
   const IrType *parameters = ir_type(builder->module, function->symbol.type)->members;
   IrValue arguments[MOST_OP_ARGUMENTS];
   for (uint32_t position = 1; position <= count; position++)

@@ -53,20 +53,20 @@ IrValue builder_integer(dxk_builder *builder, IrType type, int64_t number) {
 
 dxk_value dxk_int(dxk_builder *builder, dxk_type type, int64_t number) {
   if (!builder_enter(builder, __func__))
-    return (dxk_value){0};
+    return (dxk_value){};
   return builder_publish(builder, builder_integer(builder, builder_type(builder, type, "the type"), number));
 }
 
 dxk_value dxk_float(dxk_builder *builder, dxk_type type, double number) {
   if (!builder_enter(builder, __func__) || !((type >= DXK_F16 && type <= DXK_F64) ||
                                              builder_misuse(builder, "the type is not a floating-point one")))
-    return (dxk_value){0};
+    return (dxk_value){};
   return builder_publish(builder, ir_float(builder->module, builder->types.items[type], number));
 }
 
 dxk_value dxk_undef(dxk_builder *builder, dxk_type type) {
   if (!builder_enter(builder, __func__))
-    return (dxk_value){0};
+    return (dxk_value){};
   IrType known = type == DXK_VOID ? IR_VOID : builder_type(builder, type, "the type");
   return builder_publish(builder, ir_undef(builder->module, known));
 }
@@ -79,11 +79,11 @@ static const char *op_struct_name(uint32_t number) {
 
 dxk_value dxk_op_struct(dxk_builder *builder, const char *name, const uint32_t *members, size_t count) {
   if (!builder_enter(builder, __func__) || !builder_list(builder, members, count, "members"))
-    return (dxk_value){0};
+    return (dxk_value){};
   uint32_t number = builder_choose(builder, name, op_struct_name, 0, sizeof struct_letters - 1, "the struct");
   IrType type = op_letter_type(&builder->ops, struct_letters[number], IR_VOID);
   const IrTypeInfo *info = ir_type(builder->module, type);
-  IrValue values[4] = {0};
+  IrValue values[4] = {};
   if (count != info->count)
     builder_misuse(builder, "%s has %u members, not %u", op_struct_name(number), (uint32_t)info->count,
                    (uint32_t)count);
@@ -100,7 +100,7 @@ uint8_t builder_alignment(dxk_builder *builder, IrType type) {
 static IrGlobal *add_global(dxk_builder *builder, const char *name, IrType type, uint32_t address_space) {
   String own_name = builder_name(builder, name);
   IrGlobal *global =
-      builder_ok(builder) ? ir_add_global(builder->module, own_name, type, address_space) : NULL;
+      builder_ok(builder) ? ir_add_global(builder->module, own_name, type, address_space) : nullptr;
   if (global) {
     global->symbol.linkage = IR_INTERNAL;
     global->symbol.alignment = builder_alignment(builder, type);
@@ -111,7 +111,7 @@ static IrGlobal *add_global(dxk_builder *builder, const char *name, IrType type,
 
 dxk_value dxk_add_variable(dxk_builder *builder, dxk_storage storage, const char *name, dxk_type type) {
   if (!(storage == DXK_LOCAL ? builder_enter_block : builder_enter)(builder, __func__))
-    return (dxk_value){0};
+    return (dxk_value){};
   IrType known = builder_type(builder, type, "the type");
   if (storage == DXK_LOCAL) {
     builder->has_locals = true;
@@ -127,7 +127,7 @@ dxk_value dxk_add_variable(dxk_builder *builder, dxk_storage storage, const char
 dxk_value dxk_add_table(dxk_builder *builder, const char *name, const dxk_value *constants, size_t count) {
   if (!builder_enter(builder, __func__) || !builder_list(builder, constants, count, "constants") ||
       !(count || builder_misuse(builder, "a table needs a constant at least")))
-    return (dxk_value){0};
+    return (dxk_value){};
   IrModule *module = builder->module;
   IrType element = builder_type_of(builder, builder_value(builder, constants[0], "a constant"));
   IrValue *values = NEW(&builder->context, IrValue, count);
@@ -138,7 +138,7 @@ dxk_value dxk_add_table(dxk_builder *builder, const char *name, const dxk_value 
   }
   IrGlobal *global = add_global(builder, name, ir_array_type(module, element, count), ADDRESS_SPACE_DEFAULT);
   if (!global)
-    return (dxk_value){0};
+    return (dxk_value){};
   global->is_constant = true;
   global->initializer = ir_aggregate(module, global->symbol.type, values, (uint32_t)count);
   return builder_publish(builder, global->symbol.value);
@@ -157,17 +157,17 @@ static IrType enter_memory(dxk_builder *builder, const char *call, dxk_value poi
 }
 
 dxk_value dxk_address(dxk_builder *builder, dxk_value pointer, dxk_value index) {
-  IrValue operands[3] = {0};
+  IrValue operands[3] = {};
   IrType type = enter_memory(builder, __func__, pointer, &operands[0]);
   if (!type || !(operands[2] = builder_typed(builder, index, IR_I32, "the index")))
-    return (dxk_value){0};
+    return (dxk_value){};
   const IrTypeInfo *info = ir_type(builder->module, type);
   uint64_t position = 0;
   bool constant = ir_as_integer(builder->module, operands[2], &position);
   if (!ir_is_composite(builder->module, type) ||
       (constant ? position >= info->count : info->kind == IR_TYPE_STRUCT)) {
     builder_misuse(builder, "the index names no part of %s", ir_type_text(builder->module, type));
-    return (dxk_value){0};
+    return (dxk_value){};
   }
   operands[1] = ir_i32(builder->module, 0);
   return builder_publish(builder, ir_gep(&builder->code, type, operands, COUNT_OF(operands), IR_IN_BOUNDS));
@@ -178,7 +178,7 @@ dxk_value dxk_load(dxk_builder *builder, dxk_value pointer) {
   IrType type = enter_memory(builder, __func__, pointer, &known);
   return type ? builder_publish(builder,
                                 ir_load(&builder->code, type, known, builder_alignment(builder, type)))
-              : (dxk_value){0};
+              : (dxk_value){};
 }
 
 void dxk_store(dxk_builder *builder, dxk_value pointer, dxk_value value) {
@@ -197,15 +197,15 @@ static IrInstruction atomic_shape(dxk_builder *builder, IrOpcode opcode, IrType 
 }
 
 static const char *atomic_name(uint32_t operation) {
-  return operation == IR_ATOMIC_SUB || operation == IR_ATOMIC_NAND ? NULL
+  return operation == IR_ATOMIC_SUB || operation == IR_ATOMIC_NAND ? nullptr
                                                                    : ir_atomic_operation_name(operation);
 }
 
 dxk_value dxk_atomic(dxk_builder *builder, const char *operation, dxk_value pointer, dxk_value value) {
-  IrValue operands[2] = {0};
+  IrValue operands[2] = {};
   IrType type = enter_memory(builder, __func__, pointer, &operands[0]);
   if (!type)
-    return (dxk_value){0};
+    return (dxk_value){};
   operands[1] = builder_typed(builder, value, type, "the value");
   uint32_t number =
       builder_choose(builder, operation, atomic_name, IR_ATOMIC_XCHG, IR_ATOMIC_FADD, "the operation");
@@ -215,10 +215,10 @@ dxk_value dxk_atomic(dxk_builder *builder, const char *operation, dxk_value poin
 
 dxk_value dxk_compare_exchange(dxk_builder *builder, dxk_value pointer, dxk_value expected,
                                dxk_value replacement) {
-  IrValue operands[3] = {0};
+  IrValue operands[3] = {};
   IrType type = enter_memory(builder, __func__, pointer, &operands[0]);
   if (!type)
-    return (dxk_value){0};
+    return (dxk_value){};
   operands[1] = builder_typed(builder, expected, type, "the expected value");
   operands[2] = builder_typed(builder, replacement, type, "the replacement");
   IrInstruction shape = atomic_shape(builder, IR_CMPXCHG, type, IR_SEQ_CST);

@@ -50,8 +50,9 @@ static void describe_tessellation(dxk_builder *builder, const dxk_entry_info *in
 }
 
 static const ModelPort *describe_ports(dxk_builder *builder, const dxk_port_info *infos, size_t count) {
-  ModelPort *ports =
-      builder_list(builder, infos, count, "node's outputs") ? NEW(&builder->context, ModelPort, count) : NULL;
+  ModelPort *ports = builder_list(builder, infos, count, "node's outputs")
+                         ? NEW(&builder->context, ModelPort, count)
+                         : nullptr;
   for (size_t index = 0; ports && index < count; index++) {
     const dxk_port_info *info = &infos[index];
     ports[index] = (ModelPort){
@@ -82,7 +83,7 @@ static void describe_node(dxk_builder *builder, const dxk_entry_info *info, Mode
   node->max_recursion_depth = info->node.max_recursion_depth;
   memcpy(node->dispatch_grid, info->node.dispatch_grid, sizeof node->dispatch_grid);
   memcpy(node->max_dispatch_grid, info->node.max_dispatch_grid, sizeof node->max_dispatch_grid);
-  node->input_count = info->node.input != NULL;
+  node->input_count = info->node.input != nullptr;
   node->inputs = describe_ports(builder, info->node.input, node->input_count);
   node->output_count = (uint32_t)info->node.output_count;
   node->outputs = describe_ports(builder, info->node.outputs, info->node.output_count);
@@ -116,7 +117,7 @@ static void describe_stage(dxk_builder *builder, const dxk_entry_info *info, Mod
 }
 
 static const char *entry_stage_name(uint32_t stage) {
-  return stage == STAGE_LIBRARY ? NULL : stage_name(stage);
+  return stage == STAGE_LIBRARY ? nullptr : stage_name(stage);
 }
 
 void dxk_begin_entry(dxk_builder *builder, const dxk_entry_info *info) {
@@ -134,7 +135,7 @@ void dxk_begin_entry(dxk_builder *builder, const dxk_entry_info *info) {
     builder_choose(builder, info->stage, entry_stage_name, stage, stage + 1, "the stage");
   if (!model_is_library(model) && model->entries.count)
     builder_misuse(builder, "only a library has several entry points");
-  ModelEntry entry = model_new_entry(NULL, builder_name(builder, info->name), stage);
+  ModelEntry entry = model_new_entry(nullptr, builder_name(builder, info->name), stage);
   describe_stage(builder, info, &entry);
   entry.function = builder_begin_function(builder, info->name, describe_parameters(builder, info, &entry));
   if (entry.function)
@@ -145,18 +146,18 @@ static ModelEntry *last_entry(dxk_builder *builder) {
   if (builder->model.entries.count)
     return &builder->model.entries.items[builder->model.entries.count - 1];
   builder_misuse(builder, "no entry point has begun");
-  return NULL;
+  return nullptr;
 }
 
 void dxk_begin_patch_function(dxk_builder *builder, const char *name) {
   ModelEntry *entry =
-      builder_enter(builder, __func__) && builder_end_function(builder) ? last_entry(builder) : NULL;
+      builder_enter(builder, __func__) && builder_end_function(builder) ? last_entry(builder) : nullptr;
   if (entry && (entry->stage != STAGE_HULL || entry->tessellation.patch_function))
     builder_misuse(builder, "%.*s is no hull shader that lacks its patch constant function",
                    SHOW(entry->name));
   else if (entry)
     entry->tessellation.patch_function =
-        builder_begin_function(builder, name, ir_function_type(builder->module, IR_VOID, NULL, 0, false));
+        builder_begin_function(builder, name, ir_function_type(builder->module, IR_VOID, nullptr, 0, false));
 }
 
 // Only what passes between the stages that lead to the rasterizer is interpolated.
@@ -220,9 +221,9 @@ static bool describe_element(dxk_builder *builder, const dxk_element_info *info,
 }
 
 dxk_value dxk_add_element(dxk_builder *builder, dxk_signature signature, const dxk_element_info *info) {
-  ModelEntry *entry = builder_enter(builder, __func__) ? last_entry(builder) : NULL;
+  ModelEntry *entry = builder_enter(builder, __func__) ? last_entry(builder) : nullptr;
   if (!entry)
-    return (dxk_value){0};
+    return (dxk_value){};
   SignaturePoint point = (unsigned)signature < SIGNATURE_KIND_COUNT
                              ? signature_point(entry->stage, (SignatureKind)signature)
                              : POINT_INVALID;
@@ -230,7 +231,7 @@ dxk_value dxk_add_element(dxk_builder *builder, dxk_signature signature, const d
   if (point == POINT_INVALID)
     builder_misuse(builder, "a %s shader has no such signature", stage_name(entry->stage));
   if (point == POINT_INVALID || !describe_element(builder, info, &element))
-    return (dxk_value){0};
+    return (dxk_value){};
   if (point == POINT_GEOMETRY_OUT)
     entry->geometry.stream_mask |= 1U << element.stream;
   VECTOR_PUSH(&builder->context, &entry->signatures[signature], element);

@@ -3,9 +3,8 @@
 #include "ir/attributes.h"
 #include "ir/rewriter.h"
 
-static void hoist_allocas(void *pass, IrRewriter *rewriter, IrValue old) {
+static void hoist_allocas(void *, IrRewriter *rewriter, IrValue old) {
   const IrBody *body = rewriter->old;
-  (void)pass;
   for (IrValue value = old; old == body->blocks.items[0].first && value < body->instructions.count; value++)
     if (ir_instruction(body, value)->opcode == IR_ALLOCA)
       ir_copy(rewriter, value);
@@ -40,7 +39,7 @@ bool builder_end_function(dxk_builder *builder) {
   builder->first_block += code->labels.count;
   builder->first_value = builder->values.count;
   if (ir_builder_finish(code) && builder->has_locals && has_late_alloca(&function->body))
-    ir_rewrite_function(builder->module, function, hoist_allocas, NULL);
+    ir_rewrite_function(builder->module, function, hoist_allocas, nullptr);
   *code = (IrBuilder){.module = builder->module};
   return builder_ok(builder);
 }
@@ -50,9 +49,9 @@ IrFunction *builder_begin_function(dxk_builder *builder, const char *name, IrTyp
   String own_name = builder_name(builder, name);
   if (ir_find_symbol(module, own_name))
     builder_misuse(builder, "the name '%.*s' is taken", SHOW(own_name));
-  IrFunction *function = builder_ok(builder) ? ir_add_function(module, own_name, type) : NULL;
+  IrFunction *function = builder_ok(builder) ? ir_add_function(module, own_name, type) : nullptr;
   if (!function || !ir_builder_begin(&builder->code, module, function))
-    return NULL;
+    return nullptr;
   function->attributes = ir_attribute_list(
       module, (IrAttributeSet[]){ir_attribute_set_of(module, IR_ATTRIBUTE_BIT(NO_UNWIND))}, 1);
   ir_place_label(&builder->code, ir_new_label(&builder->code));
@@ -64,7 +63,7 @@ dxk_function dxk_begin_function(dxk_builder *builder, const char *name, dxk_type
                                 const dxk_type *parameters, size_t count, bool exported) {
   if (!builder_enter(builder, __func__) || !builder_end_function(builder) ||
       !builder_list(builder, parameters, count, "parameters"))
-    return (dxk_function){0};
+    return (dxk_function){};
   if (exported && !model_is_library(&builder->model))
     builder_misuse(builder, "only a library exports functions");
   IrType returned = result == DXK_VOID ? IR_VOID : builder_type(builder, result, "the result");
@@ -75,14 +74,14 @@ dxk_function dxk_begin_function(dxk_builder *builder, const char *name, dxk_type
       builder_ok(builder) ? ir_function_type(builder->module, returned, types, (uint32_t)count, false) : 0;
   IrFunction *function = builder_begin_function(builder, name, type);
   if (!function || !VECTOR_PUSH(&builder->context, &builder->functions, function->symbol.value))
-    return (dxk_function){0};
+    return (dxk_function){};
   function->symbol.linkage = exported ? IR_EXTERNAL : IR_INTERNAL;
   return (dxk_function){builder->functions.count};
 }
 
 dxk_value dxk_parameter(dxk_builder *builder, uint32_t position) {
   if (!builder_enter_block(builder, __func__))
-    return (dxk_value){0};
+    return (dxk_value){};
   if (position >= ir_type(builder->module, builder->code.function->symbol.type)->count)
     builder_misuse(builder, "there is no parameter %u", position);
   return builder_publish(builder, ir_argument(position));
@@ -92,7 +91,7 @@ dxk_value dxk_call(dxk_builder *builder, dxk_function function, const dxk_value 
   if (!builder_enter_block(builder, __func__) || !builder_list(builder, arguments, count, "arguments") ||
       !(function.id - 1 < builder->functions.count ||
         builder_misuse(builder, "the function is not one of this builder's")))
-    return (dxk_value){0};
+    return (dxk_value){};
   const IrFunction *callee = ir_as_function(builder->module, builder->functions.items[function.id - 1]);
   const IrTypeInfo *type = ir_type(builder->module, callee->symbol.type);
   if (callee == builder->code.function)
@@ -125,11 +124,11 @@ static IrValue label_of(dxk_builder *builder, dxk_block block) {
 
 dxk_block dxk_new_block(dxk_builder *builder) {
   return enter_function(builder, __func__) ? publish_block(builder, ir_new_label(&builder->code))
-                                           : (dxk_block){0};
+                                           : (dxk_block){};
 }
 
 dxk_block dxk_current_block(dxk_builder *builder) {
-  return enter_function(builder, __func__) ? publish_block(builder, builder->code.block) : (dxk_block){0};
+  return enter_function(builder, __func__) ? publish_block(builder, builder->code.block) : (dxk_block){};
 }
 
 void dxk_begin_block(dxk_builder *builder, dxk_block block) {
@@ -147,10 +146,10 @@ void dxk_begin_block(dxk_builder *builder, dxk_block block) {
 
 dxk_value dxk_phi(dxk_builder *builder, dxk_type type, uint32_t count) {
   if (!builder_enter_block(builder, __func__) || !WITHIN_LIMIT(&builder->context, OPERANDS, count))
-    return (dxk_value){0};
+    return (dxk_value){};
   IrValue phi = ir_emit(&builder->code,
                         (IrInstruction){.opcode = IR_PHI, .type = builder_type(builder, type, "the type")},
-                        NULL, 2 * count);
+                        nullptr, 2 * count);
   number_map_set(&builder->context, &builder->incoming, phi, 0);
   return builder_publish(builder, phi);
 }
@@ -197,7 +196,7 @@ void dxk_switch(dxk_builder *builder, dxk_value value, dxk_block otherwise, cons
     return;
   IrValue known = builder_value(builder, value, "the value");
   IrType type = builder_type_of(builder, known);
-  IrValue instruction = terminate(builder, IR_SWITCH, NULL, 2 * (uint32_t)count + 2);
+  IrValue instruction = terminate(builder, IR_SWITCH, nullptr, 2 * (uint32_t)count + 2);
   ir_set_operand(&builder->code, instruction, 0, known);
   ir_set_operand(&builder->code, instruction, 1, label_of(builder, otherwise));
   for (uint32_t index = 0; index < count && builder_ok(builder); index++) {
@@ -214,5 +213,5 @@ void dxk_return(dxk_builder *builder, const dxk_value *value) {
   if ((type == IR_VOID) != !value)
     builder_misuse(builder, "the function's result is %s", ir_type_text(builder->module, type));
   terminate(builder, IR_RET, (IrValue[]){value ? builder_typed(builder, *value, type, "the result") : 0},
-            value != NULL);
+            value != nullptr);
 }

@@ -38,7 +38,7 @@ static IrType describe_content(dxk_builder *builder, const dxk_resource_info *in
 }
 
 static const char *declarable_kind_name(uint32_t kind) {
-  return kind == RESOURCE_TBUFFER ? NULL : resource_kind_name(kind);
+  return kind == RESOURCE_TBUFFER ? nullptr : resource_kind_name(kind);
 }
 
 // The struct that stands for the resource's HLSL type. Resources with the same content share one.
@@ -99,9 +99,9 @@ static IrValue add_symbol(dxk_builder *builder, const ModelResource *resource) {
 }
 
 dxk_resource dxk_add_resource(dxk_builder *builder, const dxk_resource_info *info) {
-  ModelResource resource = {0};
+  ModelResource resource = {};
   if (!builder_enter(builder, __func__) || !describe(builder, info, &resource))
-    return (dxk_resource){0};
+    return (dxk_resource){};
   ModelResources *resources = &builder->model.resources[resource.resource_class];
   resource.name = builder_name(builder, info->name);
   resource.id = resources->count;
@@ -121,7 +121,7 @@ dxk_value dxk_handle(dxk_builder *builder, dxk_resource resource, dxk_value inde
   if (!builder_enter_block(builder, __func__) ||
       !(resource.id - 1 < builder->resources.count ||
         builder_misuse(builder, "the resource is not one of this builder's")))
-    return (dxk_value){0};
+    return (dxk_value){};
   BuiltResource built = builder->resources.items[resource.id - 1];
   const ModelResource *known = &builder->model.resources[built.resource_class].items[built.position];
   IrValue slot = builder_typed(builder, index, IR_I32, "the index");
@@ -131,15 +131,15 @@ dxk_value dxk_handle(dxk_builder *builder, dxk_resource resource, dxk_value inde
     builder_misuse(builder, "the index lies outside %.*s, which has %u register%s", SHOW(known->name),
                    known->range_size, known->range_size == 1 ? " and takes only the constant 0" : "s");
   if (!builder_ok(builder))
-    return (dxk_value){0};
+    return (dxk_value){};
   return builder_publish(builder, model_emit_handle(site_of(builder), known, slot, non_uniform));
 }
 
 dxk_value dxk_heap_handle(dxk_builder *builder, const dxk_resource_info *info, dxk_value index,
                           bool non_uniform) {
-  ModelResource resource = {0};
+  ModelResource resource = {};
   if (!builder_enter_block(builder, __func__) || !describe(builder, info, &resource))
-    return (dxk_value){0};
+    return (dxk_value){};
   IrValue arguments[] = {0, builder_typed(builder, index, IR_I32, "the index"), 0, 0};
   arguments[2] = ir_bool(builder->module, resource.resource_class == CLASS_SAMPLER);
   arguments[3] = ir_bool(builder->module, non_uniform);

@@ -42,28 +42,29 @@ static IrModule *read_module(Context *context, Bytes input, bool keep_names) {
   if (container_has_magic(input)) {
     context_fail(context, DXK_UNSUPPORTED,
                  "this is a container already; dis --modern turns it into IR that can be compiled");
-    return NULL;
+    return nullptr;
   }
   if (!bitcode_has_magic(input))
     return text_parse_with(context, bytes_as_string(input),
                            (TextParseOptions){IR_DIALECT_MODERN, !keep_names, .verify = true});
-  IrModule *module =
-      bitcode_read(context, input, NULL, BITCODE_ALLOW_MODERN | (keep_names ? 0 : BITCODE_SKIP_LOCAL_NAMES));
+  IrModule *module = bitcode_read(context, input, nullptr,
+                                  BITCODE_ALLOW_MODERN | (keep_names ? 0 : BITCODE_SKIP_LOCAL_NAMES));
   if (module && module->dialect == IR_DIALECT_DXIL)
     context_fail(context, DXK_UNSUPPORTED,
                  "this is LLVM 3.7 bitcode, which is DXIL already; asm puts it in a container");
-  return context_ok(context) && ir_verify_or_fail(module) ? module : NULL;
+  return context_ok(context) && ir_verify_or_fail(module) ? module : nullptr;
 }
 
 static void compile(Context *context, Bytes input, const dxk_compile_options *options, bool keep_names,
                     Buffer *output) {
   LowerOptions lower;
   Model model;
-  IrModule *module = read_options(context, options, &lower) ? read_module(context, input, keep_names) : NULL;
+  IrModule *module =
+      read_options(context, options, &lower) ? read_module(context, input, keep_names) : nullptr;
   if (!module || !lower_module(module, &lower, &model))
     return;
   if (options->text || options->stop_after)
-    text_print(module, NULL, output);
+    text_print(module, nullptr, output);
   Buffer unused = {.context = context}, *container = options->text ? &unused : output;
   PackageOptions parts = {.reflection = true, .debug = options->debug, .like = options->like};
   if (!options->stop_after && package_module(&model, &parts, container))
@@ -81,9 +82,9 @@ static dxk_result attempt(Bytes input, const dxk_compile_options *options, bool 
 // The names of values cost time and memory and matter only where an instruction is shown, so they are read
 // only on a second attempt, when the first has met something that it cannot lower.
 dxk_result dxk_compile(dxk_bytes ir, const dxk_compile_options *options) {
-  static const dxk_compile_options defaults = {0};
+  static const dxk_compile_options defaults = {};
   options = options ? options : &defaults;
-  dxk_result result = attempt(ir, options, options->stop_after != NULL);
+  dxk_result result = attempt(ir, options, options->stop_after != nullptr);
   if (result.status != DXK_UNSUPPORTED || options->stop_after)
     return result;
   dxk_result_free(&result);

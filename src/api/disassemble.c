@@ -27,7 +27,7 @@ static bool write_listing(Bytes input, const dxk_disassemble_options *options, B
 }
 
 dxk_result dxk_disassemble(dxk_bytes input, const dxk_disassemble_options *options) {
-  const dxk_disassemble_options defaults = {0};
+  const dxk_disassemble_options defaults = {};
   options = options ? options : &defaults;
   Context context;
   Buffer text = {.context = &context}, coloured = {.context = &context};

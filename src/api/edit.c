@@ -75,13 +75,13 @@ dxk_result dxk_list_parts(dxk_bytes container, const dxk_part_options *options, 
                           size_t *count) {
   Context context;
   Container read = CONTAINER_EMPTY;
-  bool fine = api_begin(&context, options ? options->allocator : NULL, container);
+  bool fine = api_begin(&context, options ? options->allocator : nullptr, container);
   if (!parts || !count) {
     context_fail(&context, DXK_MISUSE, "there is nowhere to store the parts");
-    return api_finish(&context, NULL);
+    return api_finish(&context, nullptr);
   }
-  fine = fine && container_read(&context, container, &read, NULL);
-  dxk_part *list = fine ? ARENA_NEW(&context.kept, dxk_part, read.parts.count) : NULL;
+  fine = fine && container_read(&context, container, &read, nullptr);
+  dxk_part *list = fine ? ARENA_NEW(&context.kept, dxk_part, read.parts.count) : nullptr;
   *parts = list;
   *count = list ? read.parts.count : 0;
   for (size_t index = 0; index < *count; index++) {
@@ -89,19 +89,19 @@ dxk_result dxk_list_parts(dxk_bytes container, const dxk_part_options *options, 
     list[index] = (dxk_part){.offset = part->offset, .data = part->data};
     store_u32((uint8_t *)list[index].name, part->name);
   }
-  return api_finish(&context, NULL);
+  return api_finish(&context, nullptr);
 }
 
 static bool extract(Context *context, Bytes bytes, const char *text, bool bitcode, Buffer *output) {
   Container container;
   uint32_t name;
-  if (!read_name(context, text, &name) || !container_read(context, bytes, &container, NULL))
+  if (!read_name(context, text, &name) || !container_read(context, bytes, &container, nullptr))
     return false;
   const Part *part = container_find(&container, name);
   if (!part)
     return report_absence(context, &container, name);
   Program program = {.bitcode = part->data};
-  if (bitcode && !program_decode(context, part, &program, NULL))
+  if (bitcode && !program_decode(context, part, &program, nullptr))
     return false;
   buffer_append(output, program.bitcode.data, program.bitcode.size);
   return true;
@@ -110,7 +110,7 @@ static bool extract(Context *context, Bytes bytes, const char *text, bool bitcod
 dxk_result dxk_extract_part(dxk_bytes container, const char *name, const dxk_part_options *options) {
   Context context;
   Buffer output = {.context = &context};
-  if (api_begin(&context, options ? options->allocator : NULL, container))
+  if (api_begin(&context, options ? options->allocator : nullptr, container))
     extract(&context, container, name, options && options->bitcode, &output);
   return api_finish(&context, &output);
 }
@@ -168,7 +168,7 @@ static void carry_digest_over(Context *context, Bytes original, Buffer *output) 
   if (state == DIGEST_MATCHES)
     digest_compute(buffer_as_bytes(output), digest);
   else if (state == DIGEST_MISMATCH)
-    context_report(context, DXK_WARNING, NULL, (Place){0},
+    context_report(context, DXK_WARNING, nullptr, (Place){},
                    "the container's digest was wrong, so the result is unsigned");
   else
     memcpy(digest, original.data + CONTAINER_DIGEST_OFFSET, MD5_SIZE);
@@ -178,7 +178,7 @@ static void edit(Context *context, Bytes bytes, const dxk_edit_options *options,
   Editor editor = {.context = context};
   if (options->edit_count && !options->edits)
     context_fail(context, DXK_MISUSE, "the edits have a count but no data");
-  if (!context_ok(context) || !container_read(context, bytes, &editor.container, NULL))
+  if (!context_ok(context) || !container_read(context, bytes, &editor.container, nullptr))
     return;
   for (size_t index = 0; index < COUNT_OF(KINDS); index++)
     if (KINDS[index].stripped_by & options->strip)
@@ -201,7 +201,7 @@ static void edit(Context *context, Bytes bytes, const dxk_edit_options *options,
 }
 
 dxk_result dxk_edit(dxk_bytes container, const dxk_edit_options *options) {
-  dxk_edit_options chosen = options ? *options : (dxk_edit_options){0};
+  dxk_edit_options chosen = options ? *options : (dxk_edit_options){};
   Context context;
   Buffer output = {.context = &context};
   if (api_begin(&context, chosen.allocator, container))

@@ -120,7 +120,7 @@ static void explain_class(Buffer *out, String name) {
   name = string_skip(name, string_starts_with(name, STRING("@")));
   if (string_starts_with(name, STRING("dx.op."))) {
     name = string_skip(name, strlen("dx.op."));
-    const char *dot = name.size ? memchr(name.data, '.', name.size) : NULL;
+    const char *dot = name.size ? memchr(name.data, '.', name.size) : nullptr;
     name.size = dot ? (size_t)(dot - name.data) : name.size;
   }
   for (unsigned opcode = 0; name.size && opcode < OP_COUNT; opcode++)
@@ -167,7 +167,7 @@ dxk_result dxk_explain(dxk_bytes input, const dxk_explain_options *options) {
   Context context;
   Buffer out = {.context = &context};
   String name = bytes_as_string(input);
-  if (api_begin(&context, options ? options->allocator : NULL, input) && !explain_table(&out, name) &&
+  if (api_begin(&context, options ? options->allocator : nullptr, input) && !explain_table(&out, name) &&
       !explain_number(&out, name) && !explain_name(&out, name))
     refuse(&context, name);
   return api_finish(&context, &out);

@@ -85,7 +85,7 @@ static bool read_module(Shader *shader, unsigned which) {
                         container_is_legacy(&shader->container) ? "DXBC code, not DXIL" : "no DXIL program");
   if (!part)
     return true;
-  if (!program_decode(context, part, &shader->programs[which], NULL))
+  if (!program_decode(context, part, &shader->programs[which], nullptr))
     return false;
   IrModule *module = bitcode_read(context, shader->programs[which].bitcode, name.text, 0);
   if (!module || (which != REFLECTION && !ir_verify_or_fail(module)) || !model_read(model, module))
@@ -132,8 +132,8 @@ static bool refuse_unknown(const Shader *shader, String wanted) {
 static bool find_resource(const Shader *shader, String wanted, Rebinding *move) {
   Registers at;
   bool is_register = parse_registers(wanted, &at);
-  uint32_t found[2] = {0}; // by name, and by register
-  Rebinding places[2] = {0};
+  uint32_t found[2] = {}; // by name, and by register
+  Rebinding places[2] = {};
   for (uint32_t resource_class = 0; resource_class < RESOURCE_CLASS_COUNT; resource_class++) {
     const ModelResources *resources = &shader->models[PROGRAM].resources[resource_class];
     for (uint32_t index = 0; index < resources->count; index++) {
@@ -181,7 +181,7 @@ static bool resolve_move(const Shader *shader, const dxk_move *asked, Rebinding 
 static const Rebinding *resolve_moves(const Shader *shader, const dxk_rebind_options *options) {
   Context *context = shader->context;
   Rebinding *moves = NEW(context, Rebinding, options->move_count);
-  NumberMap moved = {0};
+  NumberMap moved = {};
   for (size_t index = 0;
        moves && index < options->move_count && resolve_move(shader, &options->moves[index], &moves[index]);
        index++) {
@@ -191,7 +191,7 @@ static const Rebinding *resolve_moves(const Shader *shader, const dxk_rebind_opt
                    SHOW(string_from(options->moves[index].from)));
     number_map_set(context, &moved, key, 1);
   }
-  return context_ok(context) ? moves : NULL;
+  return context_ok(context) ? moves : nullptr;
 }
 
 static void replace(Shader *shader, uint32_t name, const Buffer *content) {
@@ -218,7 +218,7 @@ static void derive_bindings(Shader *shader) {
     return;
   if (!model_is_library(model))
     package_psv(model, &part);
-  else if (!rdat || model->subobjects.count || package_read_subobjects(model, rdat->data, NULL))
+  else if (!rdat || model->subobjects.count || package_read_subobjects(model, rdat->data, nullptr))
     package_rdat(model, &analysis, &part);
   replace(shader, model_is_library(model) ? PART_RDAT : PART_PSV0, &part);
 }
@@ -226,7 +226,7 @@ static void derive_bindings(Shader *shader) {
 static void derive_hash(Shader *shader) {
   const Part *original = container_find(&shader->container, PART_HASH);
   ShaderHash hash;
-  if (!original || !shader_hash_decode(shader->context, original->data, &hash, NULL))
+  if (!original || !shader_hash_decode(shader->context, original->data, &hash, nullptr))
     return;
   if (!shader->models[DEBUG_PROGRAM].module)
     hash.flags &= ~(uint32_t)SHADER_HASH_INCLUDES_SOURCE;
@@ -243,10 +243,10 @@ static void rebind(Context *context, Bytes bytes, const dxk_rebind_options *opti
     context_fail(context, DXK_MISUSE, "there is nothing to move");
     return;
   }
-  bool read = container_read(context, bytes, &shader.container, NULL);
+  bool read = container_read(context, bytes, &shader.container, nullptr);
   for (unsigned which = PROGRAM; read && which < MODULE_COUNT; which++)
     read = read_module(&shader, which);
-  const Rebinding *moves = read ? resolve_moves(&shader, options) : NULL;
+  const Rebinding *moves = read ? resolve_moves(&shader, options) : nullptr;
   if (!moves)
     return;
   for (unsigned which = PROGRAM; which < MODULE_COUNT; which++)
@@ -263,7 +263,7 @@ static void rebind(Context *context, Bytes bytes, const dxk_rebind_options *opti
 }
 
 dxk_result dxk_rebind(dxk_bytes container, const dxk_rebind_options *options) {
-  static const dxk_rebind_options defaults = {0};
+  static const dxk_rebind_options defaults = {};
   options = options ? options : &defaults;
   Context context;
   Buffer output = {.context = &context};

@@ -28,7 +28,7 @@ dxk_result api_finish(Context *context, Buffer *output) {
                        .output = {(const uint8_t *)"", 0},
                        .messages = context->messages,
                        .message_count = context->message_count,
-                       .internal = {context->allocator, NULL}};
+                       .internal = {context->allocator, nullptr}};
   if (result.status == DXK_OUT_OF_MEMORY) {
     result.messages = &out_of_memory;
     result.message_count = 1;
@@ -57,6 +57,6 @@ const char *dxk_status_name(dxk_status status) {
   return (size_t)status < COUNT_OF(names) ? names[status] : "unknown";
 }
 
-const char *dxk_version(void) {
+const char *dxk_version() {
   return DXK_VERSION;
 }

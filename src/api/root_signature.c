@@ -4,7 +4,7 @@
 #include "container/root_signature.h"
 #include "validate/validate.h"
 
-static const dxk_root_signature_options DEFAULTS = {0};
+static const dxk_root_signature_options DEFAULTS = {};
 
 // A bare part starts with a small version number, and so with bytes that text does not have.
 static bool is_binary(Bytes bytes) {
@@ -16,13 +16,13 @@ static bool read_binary(Context *context, Bytes bytes, Container *container, Roo
   if (!is_binary(bytes))
     return context_fail(context, DXK_MALFORMED, "the input is neither a container nor an RTS0 part");
   if (!container_has_magic(bytes))
-    return root_signature_decode(context, bytes, signature, NULL);
-  if (!container_read(context, bytes, container, NULL))
+    return root_signature_decode(context, bytes, signature, nullptr);
+  if (!container_read(context, bytes, container, nullptr))
     return false;
   const Part *part = container_find(container, PART_RTS0);
   if (!part)
     return context_fail(context, DXK_INVALID, "the container has no root signature (no RTS0 part)");
-  return root_signature_decode(context, part->data, signature, NULL);
+  return root_signature_decode(context, part->data, signature, nullptr);
 }
 
 static bool read_text(Context *context, Bytes text, const dxk_root_signature_options *options,
@@ -44,9 +44,9 @@ static bool check_against(Context *context, const RootSignature *signature, cons
                         "and legacy shaders lack");
   Program program;
   Psv psv;
-  return program_decode(context, code, &program, NULL) &&
-         psv_decode(context, bindings->data, program.kind, &psv, NULL) &&
-         root_signature_check_shader(context, signature, program.kind, &psv, NULL);
+  return program_decode(context, code, &program, nullptr) &&
+         psv_decode(context, bindings->data, program.kind, &psv, nullptr) &&
+         root_signature_check_shader(context, signature, program.kind, &psv, nullptr);
 }
 
 static bool check(Context *context, const RootSignature *signature, const Container *own, Bytes shader) {
@@ -54,13 +54,13 @@ static bool check(Context *context, const RootSignature *signature, const Contai
   if (shader.size && !shader.data)
     return context_fail(context, DXK_MISUSE, "the shader has a size but no data");
   if (shader.size)
-    return container_read(context, shader, &other, NULL) && check_against(context, signature, &other);
+    return container_read(context, shader, &other, nullptr) && check_against(context, signature, &other);
   return container_find(own, PART_PSV0) ? check_against(context, signature, own)
-                                        : root_signature_check(context, signature, NULL);
+                                        : root_signature_check(context, signature, nullptr);
 }
 
 static void compile(Context *context, Bytes text, const dxk_root_signature_options *options, Buffer *output) {
-  RootSignature signature = {0};
+  RootSignature signature = {};
   Container container = CONTAINER_EMPTY;
   Buffer part = {.context = context};
   if (!read_text(context, text, options, &signature))
@@ -86,8 +86,8 @@ dxk_result dxk_print_root_signature(dxk_bytes root_signature, const dxk_root_sig
   Context context;
   Buffer output = {.context = &context};
   Container container;
-  RootSignature signature = {0};
-  if (api_begin(&context, options ? options->allocator : NULL, root_signature) &&
+  RootSignature signature = {};
+  if (api_begin(&context, options ? options->allocator : nullptr, root_signature) &&
       read_binary(&context, root_signature, &container, &signature))
     root_signature_print(&signature, &output);
   return api_finish(&context, &output);
@@ -96,12 +96,12 @@ dxk_result dxk_print_root_signature(dxk_bytes root_signature, const dxk_root_sig
 dxk_result dxk_check_root_signature(dxk_bytes root_signature, const dxk_root_signature_options *options) {
   Context context;
   Container container = CONTAINER_EMPTY;
-  RootSignature signature = {0};
+  RootSignature signature = {};
   options = options ? options : &DEFAULTS;
   if (api_begin(&context, options->allocator, root_signature) &&
       (is_binary(root_signature) ? read_binary(&context, root_signature, &container, &signature)
                                  : read_text(&context, root_signature, options, &signature) &&
                                        root_signature_lay_out(&context, &signature)))
     check(&context, &signature, &container, options->shader);
-  return api_finish(&context, NULL);
+  return api_finish(&context, nullptr);
 }

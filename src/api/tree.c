@@ -8,12 +8,12 @@
 
 dxk_result dxk_to_tree(dxk_bytes container, const dxk_to_tree_options *options, const dxk_tree_node **root) {
   Context context;
-  bool fine = api_begin(&context, options ? options->allocator : NULL, container);
+  bool fine = api_begin(&context, options ? options->allocator : nullptr, container);
   if (root)
-    *root = fine ? tree_from_container(&context, container, options && options->llvm) : NULL;
+    *root = fine ? tree_from_container(&context, container, options && options->llvm) : nullptr;
   else
     context_fail(&context, DXK_MISUSE, "there is nowhere to store the root");
-  return api_finish(&context, NULL);
+  return api_finish(&context, nullptr);
 }
 
 // Gives false for a part that has no strings to lay out.
@@ -37,11 +37,11 @@ static void adopt_derived_layouts(Context *trial, Bytes bytes, Buffer *output) {
   Program program;
   Model model;
   const Part *code =
-      container_read(trial, bytes, &container, NULL) ? container_find(&container, PART_DXIL) : NULL;
-  if (!code || !program_decode(trial, code, &program, NULL))
+      container_read(trial, bytes, &container, nullptr) ? container_find(&container, PART_DXIL) : nullptr;
+  if (!code || !program_decode(trial, code, &program, nullptr))
     return;
   IrModule *module =
-      bitcode_read(trial, program.bitcode, NULL,
+      bitcode_read(trial, program.bitcode, nullptr,
                    program.kind == STAGE_LIBRARY ? BITCODE_SKIP_LOCAL_NAMES : BITCODE_SKIP_BODIES);
   if (!module || !model_read(&model, module))
     return;
@@ -76,7 +76,7 @@ dxk_result dxk_from_tree(const dxk_tree_node *root, const dxk_from_tree_options 
   Context context;
   Buffer output = {.context = &context};
   bool signs = options && options->sign;
-  api_begin(&context, options ? options->allocator : NULL, (Bytes){0});
+  api_begin(&context, options ? options->allocator : nullptr, (Bytes){});
   if (!root)
     context_fail(&context, DXK_MISUSE, "the tree has no root");
   else if (tree_to_container(&context, root, signs, &output) && signs)

@@ -6,7 +6,7 @@
 // Begins the context. Returns context_ok().
 static bool begin(Context *context, Bytes input, const dxk_validate_options *given, bool signing,
                   ValidateOptions *options) {
-  dxk_validate_options chosen = given ? *given : (dxk_validate_options){0};
+  dxk_validate_options chosen = given ? *given : (dxk_validate_options){};
   *options = (ValidateOptions){.strict = chosen.strict,
                                .errors_only = chosen.errors_only,
                                .ignore_digest = chosen.ignore_digest,
@@ -29,7 +29,7 @@ dxk_result dxk_validate(dxk_bytes input, const dxk_validate_options *given) {
   if (begin(&context, input, given, false, &options))
     (given && given->scope == DXK_VALIDATE_MODULE ? validate_bitcode : validate_container)(&context, input,
                                                                                            options);
-  return api_finish(&context, NULL);
+  return api_finish(&context, nullptr);
 }
 
 dxk_result dxk_sign(dxk_bytes input, const dxk_validate_options *given) {
@@ -48,5 +48,5 @@ dxk_result dxk_sign_in_place(uint8_t *container, size_t size, const dxk_validate
   ValidateOptions options;
   if (begin(&context, (Bytes){container, size}, given, true, &options))
     validate_and_sign(&context, container, size, options);
-  return api_finish(&context, NULL);
+  return api_finish(&context, nullptr);
 }

@@ -22,13 +22,13 @@ static inline bool buffer_reserve(Buffer *buffer, size_t extra) {
 // Adds `size` uninitialised bytes and returns them, or NULL.
 static inline uint8_t *buffer_extend(Buffer *buffer, size_t size) {
   if (!buffer_reserve(buffer, size))
-    return NULL;
+    return nullptr;
   buffer->size += size;
   return buffer->data + buffer->size - size;
 }
 
 static inline void buffer_append(Buffer *buffer, const void *data, size_t size) {
-  uint8_t *room = size ? buffer_extend(buffer, size) : NULL;
+  uint8_t *room = size ? buffer_extend(buffer, size) : nullptr;
   if (room)
     memcpy(room, data, size);
 }

@@ -4,16 +4,15 @@
 
 #include <stdlib.h>
 
-static void *resize_with_libc(void *user, void *block, size_t size) {
-  (void)user;
+static void *resize_with_libc(void *, void *block, size_t size) {
   if (size)
     return realloc(block, size);
   free(block);
-  return NULL;
+  return nullptr;
 }
 
 void context_begin(Context *context, const dxk_allocator *allocator) {
-  *context = (Context){.allocator = allocator ? *allocator : (dxk_allocator){resize_with_libc, NULL},
+  *context = (Context){.allocator = allocator ? *allocator : (dxk_allocator){resize_with_libc, nullptr},
                        .pool = {.context = context},
                        .arena = {.context = context},
                        .kept = {.context = context}};
@@ -21,7 +20,7 @@ void context_begin(Context *context, const dxk_allocator *allocator) {
 
 void context_end(Context *context) {
   memory_free_list(&context->allocator, context->blocks);
-  context->blocks = NULL;
+  context->blocks = nullptr;
 }
 
 static void add_message(Context *context, dxk_severity severity, const char *rule, Place place,
@@ -45,7 +44,7 @@ bool context_fail_list(Context *context, dxk_status status, Place place, const c
                        va_list arguments) {
   if (context_ok(context)) {
     context->error_count++;
-    add_message(context, DXK_ERROR, NULL, place, format, arguments);
+    add_message(context, DXK_ERROR, nullptr, place, format, arguments);
   }
   if (context_ok(context))
     context->status = status;
@@ -63,7 +62,7 @@ bool context_fail_at(Context *context, dxk_status status, Place place, const cha
 bool context_fail(Context *context, dxk_status status, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  context_fail_list(context, status, (Place){0}, format, arguments);
+  context_fail_list(context, status, (Place){}, format, arguments);
   va_end(arguments);
   return false;
 }
@@ -80,7 +79,7 @@ bool context_fail_limit_at(Context *context, Place place, Limit limit) {
 }
 
 bool context_fail_limit(Context *context, Limit limit) {
-  return context_fail_limit_at(context, (Place){0}, limit);
+  return context_fail_limit_at(context, (Place){}, limit);
 }
 
 void context_report_list(Context *context, dxk_severity severity, const char *rule, Place place,

@@ -53,7 +53,7 @@ bool decimal_read(String text, double *value) {
   if (!has_digits || !read_exponent(text, at, &exponent))
     return false;
   snprintf(plain + length, sizeof plain - length, "%de%lld", is_cut, exponent - 1);
-  *value = negative ? -strtod(plain, NULL) : strtod(plain, NULL);
+  *value = negative ? -strtod(plain, nullptr) : strtod(plain, nullptr);
   return true;
 }
 

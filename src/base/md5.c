@@ -8,9 +8,7 @@ static ALWAYS_INLINE uint32_t finish_step(uint32_t sum, uint32_t b, unsigned shi
 
 // Keeps the compiler from moving the early part of a sum after the late part.
 static ALWAYS_INLINE uint32_t early(uint32_t sum) {
-#ifdef __GNUC__
   __asm__("" : "+r"(sum));
-#endif
   return sum;
 }
 
@@ -37,7 +35,7 @@ static ALWAYS_INLINE uint32_t step_i(uint32_t sum, uint32_t b, uint32_t c, uint3
    c = step(c + load_u32(blocks + 4 * (word2)) + (add2), d, a, b, 2),                                        \
    b = step(b + load_u32(blocks + 4 * (word3)) + (add3), c, d, a, 3))
 
-Md5 md5_begin(void) {
+Md5 md5_begin() {
   return (Md5){{0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476}};
 }
 
@@ -78,7 +76,7 @@ void md5_of(Bytes bytes, uint8_t digest[MD5_SIZE]) {
   Md5 md5 = md5_begin();
   size_t rest = bytes.size % MD5_BLOCK_SIZE, last_blocks = rest < MD5_BLOCK_SIZE - 8 ? 1 : 2;
   md5_blocks(&md5, bytes.data, bytes.size / MD5_BLOCK_SIZE);
-  uint8_t last[2 * MD5_BLOCK_SIZE] = {0};
+  uint8_t last[2 * MD5_BLOCK_SIZE] = {};
   if (rest)
     memcpy(last, bytes.data + bytes.size - rest, rest);
   last[rest] = 0x80;

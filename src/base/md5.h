@@ -10,7 +10,7 @@ typedef struct Md5 {
   uint32_t state[4];
 } Md5;
 
-Md5 md5_begin(void);
+Md5 md5_begin();
 void md5_blocks(Md5 *md5, const uint8_t *blocks, size_t count);
 
 // The state as a digest; the caller has fed the padding.

@@ -43,7 +43,7 @@ static Block *take_from_pool(Context *context, size_t size) {
 }
 
 static void link_block(Context *context, Block *block) {
-  *block = (Block){context->blocks, {NULL}};
+  *block = (Block){context->blocks, {nullptr}};
   if (block->next)
     block->next->previous = block;
   context->blocks = block;
@@ -60,7 +60,7 @@ static Block *resize_unpooled(Context *context, Block *old, size_t size) {
     unlink_block(context, old);
   Block *block = size < SIZE_MAX / 2
                      ? context->allocator.resize(context->allocator.user, old, sizeof(Block) + size)
-                     : NULL;
+                     : nullptr;
   if (block || old)
     link_block(context, block ? block : old);
   if (!block && context_ok(context))
@@ -71,23 +71,23 @@ static Block *resize_unpooled(Context *context, Block *old, size_t size) {
 void *memory_resize(Context *context, void *memory, size_t count, size_t size) {
   bool is_huge = (count | size) >> 15 && size && count >= SIZE_MAX / 2 / size;
   size_t total = is_huge ? SIZE_MAX / 2 : count * size;
-  Block *old = memory ? (Block *)memory - 1 : NULL, *block;
+  Block *old = memory ? (Block *)memory - 1 : nullptr, *block;
   if (old && !is_pooled(old))
-    return (block = resize_unpooled(context, old, total)) ? block + 1 : NULL;
+    return (block = resize_unpooled(context, old, total)) ? block + 1 : nullptr;
   if (old && total <= pooled_size(old))
     return memory;
   block = LARGEST_POOLED > 0 && total <= LARGEST_POOLED ? take_from_pool(context, total)
-                                                        : resize_unpooled(context, NULL, total);
+                                                        : resize_unpooled(context, nullptr, total);
   if (block && old) {
     memcpy(block + 1, memory, pooled_size(old));
     memory_free(context, memory);
   }
-  return block ? block + 1 : NULL;
+  return block ? block + 1 : nullptr;
 }
 
 void *memory_zeroed(Context *context, size_t count, size_t size) {
-  void *memory = memory_resize(context, NULL, count, size);
-  return memory ? memset(memory, 0, count * size) : NULL;
+  void *memory = memory_resize(context, nullptr, count, size);
+  return memory ? memset(memory, 0, count * size) : nullptr;
 }
 
 void memory_free(Context *context, void *memory) {
@@ -130,9 +130,9 @@ void *arena_grow(Arena *arena, size_t size) {
   size_t usual = MAXIMUM(arena->chunk_size, FIRST_CHUNK);
   // A large piece gets its own chunk, and the current one stays in use. A sanitizer sees every piece alone.
   bool alone = size > usual / 4 || !LARGEST_POOLED;
-  Block *block = resize_unpooled(arena->context, NULL, CHUNK_HEADER + (alone ? size : usual));
+  Block *block = resize_unpooled(arena->context, nullptr, CHUNK_HEADER + (alone ? size : usual));
   if (!block)
-    return NULL;
+    return nullptr;
   uint8_t *chunk = (uint8_t *)(block + 1);
   *(void **)chunk = arena->chunks;
   arena->chunks = chunk;
@@ -151,7 +151,7 @@ void arena_detach(Arena *arena, void **list) {
 }
 
 void arena_release(Arena *arena) {
-  void *list = NULL;
+  void *list = nullptr;
   arena_detach(arena, &list);
   memory_free_list(&arena->context->allocator, list);
 }
@@ -162,7 +162,7 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
 }
 
 String arena_string(Arena *arena, String text) {
-  char *copy = text.size ? arena_allocate(arena, text.size + 1, 1) : NULL;
+  char *copy = text.size ? arena_allocate(arena, text.size + 1, 1) : nullptr;
   if (!copy)
     return STRING("");
   memcpy(copy, text.data, text.size);
@@ -173,9 +173,9 @@ String arena_string(Arena *arena, String text) {
 String arena_format_list(Arena *arena, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);
-  int size = vsnprintf(NULL, 0, format, again);
+  int size = vsnprintf(nullptr, 0, format, again);
   va_end(again);
-  char *text = size > 0 ? arena_allocate(arena, (size_t)size + 1, 1) : NULL;
+  char *text = size > 0 ? arena_allocate(arena, (size_t)size + 1, 1) : nullptr;
   if (!text)
     return STRING("");
   vsnprintf(text, (size_t)size + 1, format, arguments);

@@ -1,4 +1,4 @@
-// The few compiler extensions in use, each with a plain C meaning elsewhere.
+// The few extensions in use, which GCC and clang share, and arithmetic on bits.
 #ifndef DXK_BASE_PORTABLE_H
 #define DXK_BASE_PORTABLE_H
 
@@ -8,51 +8,30 @@
 #define MINIMUM(a, b) ((a) < (b) ? (a) : (b))
 #define MAXIMUM(a, b) ((a) > (b) ? (a) : (b))
 
-#ifdef __GNUC__
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COLD __attribute__((cold, noinline))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
 #if defined(__MINGW32__) && !defined(__clang__)
-// There `printf` names Microsoft's formats, although C11 programs get MinGW's standard ones.
+// There `printf` names Microsoft's formats, although ISO C programs get MinGW's standard ones.
 #define PRINTF_LIKE(position) __attribute__((format(gnu_printf, position, (position) + 1)))
 #else
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 #endif
-#else
-#define LIKELY(condition) (condition)
-#define UNLIKELY(condition) (condition)
-#define COLD
-#define ALWAYS_INLINE inline
-#define PRINTF_LIKE(position)
-#endif
 
 // The number of bits needed to hold `value`: 0 for 0, 1 for 1, 2 for 2 and 3.
 static inline unsigned bit_length(uint64_t value) {
-#ifdef __GNUC__
-  return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
-#else
-  unsigned length = 0;
-  for (; value; value >>= 1)
-    length++;
-  return length;
-#endif
+  return 64 - (unsigned)__builtin_clzg(value, 64);
 }
 
 // `value` must not be 0.
 static inline unsigned trailing_zeros(uint64_t value) {
-#ifdef __GNUC__
-  return (unsigned)__builtin_ctzll(value);
-#else
-  return bit_length(value & (0 - value)) - 1;
-#endif
+  return (unsigned)__builtin_ctzg(value);
 }
 
 static inline unsigned count_bits(uint64_t value) {
-  unsigned count = 0;
-  for (; value; value &= value - 1)
-    count++;
-  return count;
+  return (unsigned)__builtin_popcountg(value);
 }
 
 // `alignment` must be a power of two.

@@ -38,7 +38,7 @@ static inline bool string_is(String string, const char *text) {
 
 // What follows the first `count` bytes.
 static inline String string_skip(String string, size_t count) {
-  return count < string.size ? (String){string.data + count, string.size - count} : (String){NULL, 0};
+  return count < string.size ? (String){string.data + count, string.size - count} : (String){nullptr, 0};
 }
 
 // Orders by unsigned bytes, a prefix first.

@@ -34,7 +34,7 @@ bool table_grow(Context *context, Table *table, uint32_t extra) {
 
 void table_free(Context *context, Table *table) {
   memory_free(context, table->slots);
-  *table = (Table){0};
+  *table = (Table){};
 }
 
 static StringEntry *find_string(const StringMap *map, String key, uint64_t hash) {
@@ -42,7 +42,7 @@ static StringEntry *find_string(const StringMap *map, String key, uint64_t hash)
   for (uint32_t id; (id = table_next(&map->table, &search));)
     if (string_equal(map->entries.items[id - 1].key, key))
       return &map->entries.items[id - 1];
-  return NULL;
+  return nullptr;
 }
 
 uint32_t string_map_get(const StringMap *map, String key) {
@@ -57,14 +57,14 @@ uint32_t *string_map_slot(Context *context, StringMap *map, String key) {
     return &entry->value;
   if (!VECTOR_PUSH(context, &map->entries, (StringEntry){key, 0}) ||
       !table_add(context, &map->table, hash, map->entries.count))
-    return NULL;
+    return nullptr;
   return &map->entries.items[map->entries.count - 1].value;
 }
 
 static bool fill_slot(uint32_t *slot, uint32_t value) {
   if (slot)
     *slot = value;
-  return slot != NULL;
+  return slot != nullptr;
 }
 
 bool string_map_set(Context *context, StringMap *map, String key, uint32_t value) {
@@ -85,7 +85,7 @@ static NumberEntry *find_number(const NumberMap *map, uint64_t key) {
   for (uint32_t id; (id = table_next(&map->table, &search));)
     if (map->entries.items[id - 1].key == key)
       return &map->entries.items[id - 1];
-  return NULL;
+  return nullptr;
 }
 
 uint32_t number_map_get(const NumberMap *map, uint64_t key) {
@@ -99,7 +99,7 @@ uint32_t *number_map_slot(Context *context, NumberMap *map, uint64_t key) {
     return &entry->value;
   if (!VECTOR_PUSH(context, &map->entries, (NumberEntry){key, 0}) ||
       !table_add(context, &map->table, hash_number(key), map->entries.count))
-    return NULL;
+    return nullptr;
   return &map->entries.items[map->entries.count - 1].value;
 }
 

@@ -41,6 +41,6 @@ static inline bool vector_outcome(bool grown) {
                 sizeof *(vector)->items)
 
 #define VECTOR_FREE(context, vector)                                                                         \
-  (memory_free(context, (vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
+  (memory_free(context, (vector)->items), (vector)->items = nullptr, (vector)->count = (vector)->capacity = 0)
 
 #endif

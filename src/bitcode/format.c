@@ -37,7 +37,7 @@ const char *bitcode_foreign_type_name(uint64_t code) {
   case TYPES_TOKEN: return "token";
   case TYPES_BFLOAT: return "bfloat";
   case TYPES_X86_AMX: return "x86_amx";
-  default: return NULL;
+  default: return nullptr;
   }
 }
 
@@ -49,7 +49,7 @@ const char *bitcode_block_name(uint64_t block) {
 #undef BLOCK
 #undef RECORD
   };
-  return block < BLOCK_ID_LIMIT ? names[block] : NULL;
+  return block < BLOCK_ID_LIMIT ? names[block] : nullptr;
 }
 
 const char *bitcode_record_name(uint64_t block, uint64_t code) {
@@ -66,6 +66,6 @@ const char *bitcode_record_name(uint64_t block, uint64_t code) {
   for (size_t index = 0; index < COUNT_OF(records); index++)
     if (records[index].block == block && records[index].code == code)
       return records[index].name;
-  const IrDebugLayout *layout = block == BLOCK_METADATA ? ir_debug_layout(code) : NULL;
-  return layout ? layout->name : NULL;
+  const IrDebugLayout *layout = block == BLOCK_METADATA ? ir_debug_layout(code) : nullptr;
+  return layout ? layout->name : nullptr;
 }

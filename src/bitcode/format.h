@@ -13,9 +13,9 @@ enum {
   BLOCK_ID_LIMIT = 24
 };
 
-#define BITCODE_MAGIC UINT32_C(0xDEC04342)
-#define BITCODE_WRAPPER_MAGIC UINT32_C(0x0B17C0DE)
-#define GROUP_FUNCTION_INDEX UINT32_C(0xFFFFFFFF)
+constexpr uint32_t BITCODE_MAGIC = 0xDEC04342;
+constexpr uint32_t BITCODE_WRAPPER_MAGIC = 0x0B17C0DE;
+constexpr uint32_t GROUP_FUNCTION_INDEX = 0xFFFFFFFF;
 
 // Each entry of a block starts with one of these, or with the number of an abbreviation.
 enum { ENTRY_END, ENTRY_BLOCK, ENTRY_DEFINITION, ENTRY_PLAIN, ENTRY_FIRST_ABBREVIATION };

@@ -2,7 +2,7 @@
 #include "bitcode/writer.h"
 
 // In a Numbering, marks what the walk has entered but not yet left.
-#define ENTERED UINT32_MAX
+constexpr uint32_t ENTERED = UINT32_MAX;
 
 static COLD void refuse(Writer *writer, const char *what) {
   context_fail(writer->context, DXK_UNSUPPORTED, "cannot write %s as the bitcode of LLVM 3.7", what);
@@ -98,8 +98,8 @@ static void number_constant(Writer *writer, IrValue value, bool types_only, uint
 static void group_constants(Writer *writer, uint32_t first) {
   Numbering *constants = &writer->constants;
   enum { LAST_GROUP = IR_FIRST_FREE_TYPE };
-  uint32_t count = constants->ids.count - first, starts[LAST_GROUP + 2] = {0};
-  uint32_t *ids = count ? memory_resize(writer->context, NULL, count, sizeof *ids) : NULL;
+  uint32_t count = constants->ids.count - first, starts[LAST_GROUP + 2] = {};
+  uint32_t *ids = count ? memory_resize(writer->context, nullptr, count, sizeof *ids) : nullptr;
   if (!ids)
     return;
   memcpy(ids, constants->ids.items + first, count * sizeof *ids);
@@ -158,7 +158,7 @@ static void number_attributes(Writer *writer, IrAttributeList list) {
   for (uint32_t slot = 0; slot < info->count; slot++) {
     uint32_t *number = info->slots[slot] ? number_map_slot(writer->context, &writer->groups,
                                                            key_of_pair(slot, info->slots[slot]))
-                                         : NULL;
+                                         : nullptr;
     if (number && !*number)
       *number = writer->groups.entries.count;
   }

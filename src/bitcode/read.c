@@ -47,7 +47,7 @@ static bool read_data_layout(Reader *reader) {
 static bool read_module_record(Reader *reader) {
   Stream *stream = &reader->stream;
   IrModule *module = reader->module;
-  String *text = NULL;
+  String *text = nullptr;
   if (!reader->modern && stream->code > MODULE_COMDAT)
     return true;
   switch (stream->code) {
@@ -77,7 +77,7 @@ static bool skip_body(Reader *reader, IrFunction *function) {
   if (!stream_skip(&reader->stream) || !ir_builder_begin(&builder, reader->module, function))
     return false;
   ir_place_label(&builder, ir_new_label(&builder));
-  ir_emit(&builder, (IrInstruction){.opcode = IR_UNREACHABLE, .type = IR_VOID}, NULL, 0);
+  ir_emit(&builder, (IrInstruction){.opcode = IR_UNREACHABLE, .type = IR_VOID}, nullptr, 0);
   return ir_builder_finish(&builder);
 }
 
@@ -270,5 +270,5 @@ IrModule *bitcode_read(Context *context, Bytes bytes, const char *part, unsigned
   stream_begin(&reader.stream, bytes);
   bool read = read_envelope(&reader) && read_file(&reader);
   release(&reader);
-  return read && context_ok(context) ? reader.module : NULL;
+  return read && context_ok(context) ? reader.module : nullptr;
 }

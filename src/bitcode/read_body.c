@@ -50,7 +50,7 @@ static bool resolve_forward_uses(Reader *reader) {
     const ForwardUse *use = &reader->forward_uses.items[index];
     IrType expected = body->forwards.items[index].type;
     bool is_defined = use->number < reader->values.count;
-    TypedValue found = is_defined ? reader->values.items[use->number] : (TypedValue){0};
+    TypedValue found = is_defined ? reader->values.items[use->number] : (TypedValue){};
     if (!is_defined || found.type != expected || (use->wrapped && !ir_is_local(found.value))) {
       bitcode_blame(reader, BLOCK_CODE, use->code, use->start);
       if (is_defined)
@@ -83,7 +83,7 @@ bool bitcode_read_body(Reader *reader, IrFunction *function) {
     return false;
   reader->values.count = module_values;
   reader->metadata.count = module_metadata;
-  reader->body = NULL;
-  stream->function = NULL;
+  reader->body = nullptr;
+  stream->function = nullptr;
   return true;
 }

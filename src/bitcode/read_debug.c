@@ -56,7 +56,7 @@ static bool add_generic_operands(MetadataBlock *block, IrMetadataNode *node) {
   for (uint32_t index = 0; operands && index < node->count; index++)
     operands[index] = bitcode_reference(block, stream->operands[3 + index]);
   node->operands = operands;
-  return operands != NULL;
+  return operands != nullptr;
 }
 
 bool bitcode_read_debug_node(MetadataBlock *block, IrMetadataNode *node) {

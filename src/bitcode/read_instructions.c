@@ -465,13 +465,13 @@ static const IrTypeInfo *take_callee(Decoder *decoder, bool states_type) {
   if (UNLIKELY(decoder->reader->modern)) {
     const IrFunction *function = ir_as_function(module, decoder->operands[0]);
     if (!function)
-      return stream_unsupported(&decoder->reader->stream, "DXIL has no indirect calls"), NULL;
+      return stream_unsupported(&decoder->reader->stream, "DXIL has no indirect calls"), nullptr;
     type = function->symbol.type;
   }
   if (UNLIKELY(pointer->kind != IR_TYPE_POINTER || ir_type_kind(module, type) != IR_TYPE_FUNCTION))
-    return fail_kind(decoder, "a pointer to a function to call", callee), NULL;
+    return fail_kind(decoder, "a pointer to a function to call", callee), nullptr;
   if (UNLIKELY(states_type && stated != type))
-    return fail_mismatch(decoder, "a callee", stated, type), NULL;
+    return fail_mismatch(decoder, "a callee", stated, type), nullptr;
   return ir_type(module, type);
 }
 

@@ -49,7 +49,7 @@ static ALWAYS_INLINE IrMetadataNode *add_node(Reader *reader, IrMetadataKind kin
   IrModule *module = reader->module;
   if (!IR_TABLE_RESERVE(module, metadata, 1) ||
       !VECTOR_PUSH(reader->context, &reader->metadata, (MetadataEntry){module->metadata.count, 0}))
-    return NULL;
+    return nullptr;
   IrMetadataNode *node = &module->metadata.items[module->metadata.count++];
   memset(node, 0, sizeof *node);
   node->kind = (uint8_t)kind;
@@ -61,7 +61,7 @@ static bool add_string(Reader *reader, String text) {
   IrMetadataNode *node = add_node(reader, IR_METADATA_STRING, (uint32_t)text.size);
   if (node)
     node->text = text.data;
-  return node != NULL;
+  return node != nullptr;
 }
 
 // Modern bitcode has one blob: the lengths as a bitstream, and from `offset` on the characters.
@@ -106,7 +106,7 @@ static bool read_value(Reader *reader) {
     node->value = value.value;
   else if (node)
     reader->metadata.items[reader->metadata.count - 1] = (MetadataEntry){number, type};
-  return node != NULL;
+  return node != nullptr;
 }
 
 static bool read_tuple(MetadataBlock *block) {
@@ -114,7 +114,7 @@ static bool read_tuple(MetadataBlock *block) {
   const Stream *stream = &reader->stream;
   uint32_t count = stream->count;
   IrMetadata *operands = arena_allocate(&reader->context->arena, count, sizeof *operands);
-  IrMetadataNode *node = operands ? add_node(reader, IR_METADATA_TUPLE, count) : NULL;
+  IrMetadataNode *node = operands ? add_node(reader, IR_METADATA_TUPLE, count) : nullptr;
   if (!node)
     return false;
   node->distinct = stream->code == METADATA_DISTINCT_TUPLE;
@@ -134,7 +134,7 @@ static bool read_debug_node(MetadataBlock *block) {
   if (node)
     *node = read;
   block->has_debug_nodes = true;
-  return node != NULL;
+  return node != nullptr;
 }
 
 // A name that comes twice gathers the operands of both records.
@@ -197,7 +197,7 @@ static bool read_record(MetadataBlock *block) {
     // LLVM 3.7 makes an empty tuple of an old function-local node unless it holds just one value.
     if (!stream->count ||
         (stream->code == METADATA_OLD_LOCAL && stream->count % 2 == 0 && stream->count != 2))
-      return add_node(reader, IR_METADATA_TUPLE, 0) != NULL;
+      return add_node(reader, IR_METADATA_TUPLE, 0) != nullptr;
     return stream_fail(stream, "expected metadata of LLVM 3.7, found that of LLVM 3.5");
   case METADATA_STRINGS: return !reader->modern || read_strings(reader);
   case METADATA_GLOBAL_ATTACHMENT:

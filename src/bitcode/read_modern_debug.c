@@ -89,7 +89,7 @@ static void translate_other_fields(MetadataBlock *block, IrDebugDraft *draft) {
 bool bitcode_read_modern_debug_node(MetadataBlock *block, IrMetadataNode *node) {
   Reader *reader = block->reader;
   const Stream *stream = &reader->stream;
-  static const uint64_t no_numbers[1] = {0};
+  static const uint64_t no_numbers[1] = {};
   *node = stream->code == IR_DI_EXPRESSION
               ? (IrMetadataNode){IR_METADATA_DEBUG, IR_DI_EXPRESSION, .numbers = no_numbers}
               : (IrMetadataNode){IR_METADATA_TUPLE};

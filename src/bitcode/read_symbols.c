@@ -17,7 +17,7 @@ static bool take_name(Reader *reader, String *name) {
     return stream_fail(
         stream, "expected a name inside the string table's %zu bytes, found %" PRIu64 " bytes at %" PRIu64,
         reader->string_table.size, size, offset);
-  *name = (String){size ? reader->string_table.data + offset : NULL, (size_t)size};
+  *name = (String){size ? reader->string_table.data + offset : nullptr, (size_t)size};
   stream->count -= 2;
   memmove(stream->operands, stream->operands + 2, stream->count * sizeof *stream->operands);
   return true;
@@ -82,7 +82,7 @@ static bool read_symbol(Reader *reader, IrSymbol *symbol, SymbolFields fields) {
 
 bool bitcode_read_global(Reader *reader) {
   Stream *stream = &reader->stream;
-  String name = {0};
+  String name = {};
   if (!take_name(reader, &name) || !stream_expect_at_least(stream, 6))
     return false;
   IrType type = bitcode_type(reader, stream->operands[0]);
@@ -98,7 +98,7 @@ bool bitcode_read_global(Reader *reader) {
   if (space >> ADDRESS_SPACE_BITS)
     return stream_fail(stream, "expected an address space of at most %d bits, found %" PRIu32,
                        ADDRESS_SPACE_BITS, space);
-  IrGlobal *global = type ? ir_add_global(reader->module, name, type, space) : NULL;
+  IrGlobal *global = type ? ir_add_global(reader->module, name, type, space) : nullptr;
   if (!global)
     return false;
   global->is_constant = flags & GLOBAL_IS_CONSTANT;
@@ -113,7 +113,7 @@ bool bitcode_read_global(Reader *reader) {
 bool bitcode_read_function(Reader *reader) {
   Stream *stream = &reader->stream;
   IrModule *module = reader->module;
-  String name = {0};
+  String name = {};
   if (!take_name(reader, &name) || !stream_expect_at_least(stream, 8))
     return false;
   IrType stated = bitcode_type(reader, stream->operands[0]);
@@ -143,7 +143,7 @@ bool bitcode_read_function(Reader *reader) {
 
 bool bitcode_read_comdat(Reader *reader) {
   Stream *stream = &reader->stream;
-  IrComdat comdat = {0};
+  IrComdat comdat = {};
   if (!take_name(reader, &comdat.name) || !stream_expect_at_least(stream, reader->modern ? 1 : 2))
     return false;
   if (!reader->modern) {

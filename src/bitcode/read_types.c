@@ -25,7 +25,7 @@ static IrType part(TypeTable *table, uint64_t operand) {
   if (number >= table->heights.count)
     return bitcode_fail_type(reader, operand);
   if (!reader->types.items[number])
-    reader->types.items[number] = ir_identified_struct(reader->module, (String){0});
+    reader->types.items[number] = ir_identified_struct(reader->module, (String){});
   table->height = MAXIMUM(table->height, table->heights.items[number]);
   return reader->types.items[number];
 }
@@ -107,7 +107,7 @@ static IrType read_identified_struct(TypeTable *table) {
     ir_name_struct(module, type, name);
   else
     type = ir_identified_struct(module, name);
-  table->name = (String){0};
+  table->name = (String){};
   table->height = 0;
   if (opaque)
     return type;
@@ -136,7 +136,7 @@ static IrType read_target_type(TypeTable *table) {
       return 0;
   }
   String name = table->name;
-  table->name = (String){0};
+  table->name = (String){};
   return ir_target_type(reader->module, name, reader->scratch.items, (uint32_t)type_count,
                         (uint16_t)(stream->count - 1 - type_count));
 }

@@ -34,7 +34,7 @@ typedef struct Run {
 // NULL unless the value is defined already.
 static ALWAYS_INLINE const TypedValue *take_value(const Run *run, uint64_t *word, uint64_t *position) {
   uint32_t distance = run_take(word, position);
-  return LIKELY(distance - 1 < run->value_count) ? &run->values[run->value_count - distance] : NULL;
+  return LIKELY(distance - 1 < run->value_count) ? &run->values[run->value_count - distance] : nullptr;
 }
 
 // Copying a struct that was just filled in piece by piece would stall the processor, hence the single stores.

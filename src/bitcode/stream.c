@@ -73,7 +73,7 @@ static bool is_past_end(const Stream *stream) {
 }
 
 uint64_t stream_peek_at_end(Bytes bytes, uint64_t position) {
-  uint8_t last[8] = {0};
+  uint8_t last[8] = {};
   if (position >> 3 < bytes.size)
     memcpy(last, bytes.data + (position >> 3), bytes.size - (size_t)(position >> 3));
   return load_u64(last) >> (position & 7);
@@ -196,7 +196,7 @@ static ALWAYS_INLINE bool rest_is_text(const Stream *stream, uint32_t code, uint
 static ALWAYS_INLINE uint8_t *begin_text(Stream *stream, uint32_t count, unsigned width) {
   if (UNLIKELY((uint64_t)count * width > stream_bits_left(stream)))
     return fail_at_end(stream, arena_format(&stream->context->arena, "%" PRIu32 " characters", count).data),
-           NULL;
+           nullptr;
   uint8_t *text = arena_allocate(&stream->context->arena, (size_t)count + 8, 1);
   stream->text = (String){(const char *)text, count};
   return text;
@@ -377,14 +377,14 @@ static const char *find_fault(const Field *fields, uint32_t scalar_count, uint32
   if (!scalar_count)
     return "it starts with an array or a blob";
   if (scalar_count == count)
-    return NULL;
+    return nullptr;
   if (fields[scalar_count].encoding == FIELD_BLOB)
-    return scalar_count + 1 == count ? NULL : "its blob is not its last field";
+    return scalar_count + 1 == count ? nullptr : "its blob is not its last field";
   if (scalar_count + 2 != count)
     return "its array is not followed by exactly one field";
   if (is_tail(&fields[count - 1]) || fields[count - 1].encoding == FIELD_LITERAL)
     return "its array's elements are not numbers";
-  return NULL;
+  return nullptr;
 }
 
 static bool add_abbreviation(Stream *stream, Abbreviations *list, Abbreviation abbreviation) {
@@ -415,7 +415,7 @@ static bool define_abbreviation(Stream *stream, Abbreviations *list) {
   Field *fields = arena_allocate(&stream->context->arena, count, sizeof *fields);
   if (!fields)
     return false;
-  const char *fault = NULL;
+  const char *fault = nullptr;
   for (uint32_t index = 0; index < count; index++) {
     if (!read_field_definition(stream, &cursor, &fields[index]))
       return false;
@@ -476,7 +476,7 @@ Entry stream_next(Stream *stream) {
     Cursor cursor = cursor_of(stream);
     stream->start = cursor.position;
     stream->count = 0;
-    stream->text.data = NULL;
+    stream->text.data = nullptr;
     uint32_t id = (uint32_t)peek(&cursor) & stream->scope.mask;
     cursor.position += stream->scope.width;
     if (UNLIKELY(id < ENTRY_PLAIN)) {
@@ -542,13 +542,13 @@ bool stream_read_information(Stream *stream) {
     return stream_skip_unknown(stream);
   if (!stream_enter(stream))
     return false;
-  Abbreviations *target = NULL;
+  Abbreviations *target = nullptr;
   while (stream_next_record(stream)) {
     if (stream->code == INFO_SET_BLOCK) {
       if (!stream_expect_at_least(stream, 1))
         return false;
       uint32_t block = (uint32_t)stream->operands[0];
-      target = block > BLOCK_MODULE && block < BLOCK_ID_LIMIT ? &stream->inherited[block] : NULL;
+      target = block > BLOCK_MODULE && block < BLOCK_ID_LIMIT ? &stream->inherited[block] : nullptr;
       stream->has_information = true;
     } else if (!stream->has_information && (stream->code == INFO_BLOCK_NAME ||
                                             stream->code == INFO_RECORD_NAME || stream->code == NO_RECORD)) {

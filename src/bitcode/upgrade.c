@@ -19,7 +19,7 @@ IrMetadata bitcode_upgrade_alias_tag(IrModule *module, IrMetadata tag) {
 // An intrinsic has LLVM's attributes, whatever its record says. These are the ones that DXIL may declare.
 static void reset_intrinsic(IrModule *module, IrFunction *function) {
   String name = function->symbol.name;
-  IrAttributeSet slots[IR_SLOT_FIRST_PARAMETER + 2] = {0};
+  IrAttributeSet slots[IR_SLOT_FIRST_PARAMETER + 2] = {};
   if (string_is(name, "llvm.dbg.declare") || string_is(name, "llvm.dbg.value")) {
     slots[IR_SLOT_FUNCTION] =
         ir_attribute_set_of(module, IR_ATTRIBUTE_BIT(NO_UNWIND) | IR_ATTRIBUTE_BIT(READ_NONE));

@@ -118,7 +118,7 @@ typedef struct Shared {
 } Shared;
 
 static void declare_text(Writer *writer, StringMap *map, String text, uint32_t code) {
-  uint32_t *number = text.size ? string_map_slot(writer->context, map, text) : NULL;
+  uint32_t *number = text.size ? string_map_slot(writer->context, map, text) : nullptr;
   if (number && !*number) {
     *number = map->entries.count;
     write_text(&writer->sink, code, text);
@@ -126,7 +126,7 @@ static void declare_text(Writer *writer, StringMap *map, String text, uint32_t c
 }
 
 static void declare_comdat(Writer *writer, Shared *shared, uint32_t position) {
-  uint32_t *number = position ? number_map_slot(writer->context, &shared->comdats, position) : NULL;
+  uint32_t *number = position ? number_map_slot(writer->context, &shared->comdats, position) : nullptr;
   if (!number || *number)
     return;
   *number = shared->comdats.entries.count;
@@ -194,7 +194,7 @@ static const IrSymbol *symbol_at(const IrModule *module, uint32_t number) {
 
 static void write_symbols(Writer *writer, uint32_t count) {
   const IrModule *module = writer->module;
-  Shared shared = {0};
+  Shared shared = {};
   for (uint32_t number = 0; number < count; number++)
     declare_comdat(writer, &shared, symbol_at(module, number)->comdat);
   write_text(&writer->sink, MODULE_TRIPLE, module->triple);

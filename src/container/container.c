@@ -110,7 +110,7 @@ const Part *container_find(const Container *container, uint32_t name) {
   for (uint32_t index = 0; index < container->parts.count; index++)
     if (container->parts.items[index].name == name)
       return &container->parts.items[index];
-  return NULL;
+  return nullptr;
 }
 
 bool container_is_legacy(const Container *container) {

@@ -9,7 +9,7 @@ void digest_compute(Bytes container, uint8_t digest[MD5_SIZE]) {
   // The last block starts with the number of bits. The rest of the data follows it if it fits, and otherwise
   // has a block of its own before.
   bool fits = rest < MD5_BLOCK_SIZE - 8;
-  uint8_t blocks[2 * MD5_BLOCK_SIZE] = {0};
+  uint8_t blocks[2 * MD5_BLOCK_SIZE] = {};
   uint8_t *tail = blocks + (fits ? 4 : 0), *last = blocks + (fits ? 0 : MD5_BLOCK_SIZE);
   memcpy(tail, data + size - rest, rest);
   tail[rest] = 0x80;

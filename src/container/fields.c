@@ -34,7 +34,7 @@ static String flags_text(Context *context, NameOf *name_of, uint32_t flags) {
 String field_text(Context *context, const Field *field, uint32_t value) {
   if (field->style == FIELD_FLAGS)
     return flags_text(context, field->name_of, value);
-  const char *name = field->style == FIELD_ENUM ? field->name_of(value) : NULL;
+  const char *name = field->style == FIELD_ENUM ? field->name_of(value) : nullptr;
   if (name)
     return string_from(name);
   return arena_format(&context->arena,

@@ -15,7 +15,7 @@ typedef const char *NameOf(uint32_t value);
 #define NAMES(function, ...)                                                                                 \
   const char *function(uint32_t value) {                                                                     \
     static const char *const names[] = {__VA_ARGS__};                                                        \
-    return value < COUNT_OF(names) ? names[value] : NULL;                                                    \
+    return value < COUNT_OF(names) ? names[value] : nullptr;                                                 \
   }                                                                                                          \
   struct Field
 
@@ -53,9 +53,9 @@ typedef struct Field {
 
 // A field of `bytes` bytes at byte `at`, and one of `width` bits from bit `shift` of byte `at`.
 #define FIELD(Type, member, name, at, bytes, ...)                                                            \
-  { name, offsetof(Type, member), 8 * (at), 8 * (bytes), __VA_ARGS__ }
+  {name, offsetof(Type, member), 8 * (at), 8 * (bytes), __VA_ARGS__}
 #define BIT_FIELD(Type, member, name, at, shift, width, ...)                                                 \
-  { name, offsetof(Type, member), 8 * (at) + (shift), width, __VA_ARGS__ }
+  {name, offsetof(Type, member), 8 * (at) + (shift), width, __VA_ARGS__}
 
 // Which fields of a table a record has. Formats grow by appending, so the size stands for the version.
 typedef struct Shape {
@@ -115,11 +115,7 @@ void record_store(Shape shape, const void *record, uint8_t *bytes);
 
 // The same for the records of every shader, in the file that defines their table: the loop is unrolled, so
 // that the compiler turns the table into plain loads and stores.
-#ifdef __GNUC__
 #define UNROLLED _Pragma("GCC unroll 64")
-#else
-#define UNROLLED
-#endif
 
 static ALWAYS_INLINE void fields_decode(Shape shape, size_t count, const uint8_t *bytes, void *record) {
   UNROLLED

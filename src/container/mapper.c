@@ -16,9 +16,9 @@ Mapper mapper_for_reading(Context *context, const dxk_tree_node *root) {
 
 const dxk_tree_node *mapper_finish(Mapper *mapper) {
   const dxk_tree_node *root =
-      mapper->pending.count ? arena_copy(mapper->arena, mapper->pending.items, 1, sizeof *root) : NULL;
+      mapper->pending.count ? arena_copy(mapper->arena, mapper->pending.items, 1, sizeof *root) : nullptr;
   VECTOR_FREE(mapper->context, &mapper->pending);
-  return context_ok(mapper->context) ? root : NULL;
+  return context_ok(mapper->context) ? root : nullptr;
 }
 
 static Place place_of(const Mapper *mapper, const dxk_tree_node *node) {
@@ -36,7 +36,7 @@ bool mapper_fail(Mapper *mapper, const dxk_tree_node *node, const char *format, 
 
 bool mapper_may_build(Mapper *mapper, uint64_t size) {
   return size <= DXK_MOST_YAML_CONTAINER ||
-         context_fail_limit_at(mapper->context, place_of(mapper, NULL), LIMIT_ID_YAML_CONTAINER);
+         context_fail_limit_at(mapper->context, place_of(mapper, nullptr), LIMIT_ID_YAML_CONTAINER);
 }
 
 void mapper_put(Mapper *mapper, const char *key, dxk_tree_node node) {
@@ -58,11 +58,11 @@ static uint32_t find_pair(const dxk_tree_node *map, const char *key) {
 const dxk_tree_node *mapper_peek(const Mapper *mapper, const char *key) {
   const Frame *frame = &mapper->frames[mapper->depth];
   if (!mapper->reading || !context_ok(mapper->context))
-    return NULL;
+    return nullptr;
   if (!key)
-    return frame->used < frame->node->size ? &frame->node->items[frame->used] : NULL;
+    return frame->used < frame->node->size ? &frame->node->items[frame->used] : nullptr;
   uint32_t pair = find_pair(frame->node, key);
-  return pair == UINT32_MAX ? NULL : &frame->node->items[2 * pair + 1];
+  return pair == UINT32_MAX ? nullptr : &frame->node->items[2 * pair + 1];
 }
 
 const dxk_tree_node *mapper_take(Mapper *mapper, const char *key, Use use) {
@@ -71,7 +71,7 @@ const dxk_tree_node *mapper_take(Mapper *mapper, const char *key, Use use) {
   if (!node && use == REQUIRED && !frame->missing)
     frame->missing = key;
   if (!node)
-    return NULL;
+    return nullptr;
   frame->used = key ? frame->used | UINT64_C(1) << (node - frame->node->items) / 2 : frame->used + 1;
   return mapper->last = node;
 }
@@ -92,7 +92,7 @@ bool mapper_expected(Mapper *mapper, const char *key, const char *expected) {
 }
 
 static bool open_node(Mapper *mapper, const char *key, Use use, dxk_tree_kind kind) {
-  const dxk_tree_node *node = NULL;
+  const dxk_tree_node *node = nullptr;
   if (mapper->reading) {
     node = mapper_take(mapper, key, use);
     if (!node)

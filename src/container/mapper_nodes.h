@@ -6,7 +6,7 @@
 
 // Empty unless the node is a word or text.
 static inline String node_text(const dxk_tree_node *node) {
-  return node->kind <= DXK_TREE_TEXT ? (String){node->text, node->size} : (String){0};
+  return node->kind <= DXK_TREE_TEXT ? (String){node->text, node->size} : (String){};
 }
 
 // The key must outlive the tree.

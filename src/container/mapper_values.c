@@ -161,7 +161,7 @@ bool map_string(Mapper *mapper, const char *key, Use use, String *text) {
     return use != UNWRITTEN && put_string(mapper, key, *text);
   const dxk_tree_node *node = mapper_peek(mapper, key);
   if (node && node->kind == DXK_TREE_MAP && map_open(mapper, key, use)) {
-    Bytes bytes = {0};
+    Bytes bytes = {};
     map_bytes(mapper, "Hex", REQUIRED, &bytes, false);
     map_close(mapper);
     *text = bytes_as_string(bytes);
@@ -187,7 +187,7 @@ static COLD bool refuse_digit(Mapper *mapper, const char *key, size_t at) {
   uint32_t lines = 0;
   for (size_t before = 0; before < at; before++)
     lines += place.text[before] == '\n';
-  bool is_block = memchr(place.text, '\n', place.size) != NULL;
+  bool is_block = memchr(place.text, '\n', place.size) != nullptr;
   place.line += is_block && place.line ? lines + 1 : 0;
   return mapper_fail(mapper, &place, "%s must be pairs of hex digits, but has '%.1s' where a digit belongs",
                      key ? key : "the item", at < place.size ? place.text + at : "");
@@ -210,16 +210,16 @@ static bool read_hex(Mapper *mapper, const char *key, Bytes *bytes) {
     }
   }
   *bytes = (Bytes){data, size};
-  return data != NULL;
+  return data != nullptr;
 }
 
 // Reads a list of numbers that are `width` bytes wide.
 static bool read_list(Mapper *mapper, const char *key, Use use, Bytes *bytes, size_t width) {
-  uint8_t *data = NULL;
+  uint8_t *data = nullptr;
   uint32_t count = 0;
   if (!map_open_array(mapper, key, use, (void *)&data, &count, width))
     return false;
-  for (uint32_t index = 0, number = 0; index < count && map_number(mapper, NULL, REQUIRED, &number,
+  for (uint32_t index = 0, number = 0; index < count && map_number(mapper, nullptr, REQUIRED, &number,
                                                                    (uint32_t)low_bits(UINT32_MAX, 8 * width));
        index++)
     for (size_t byte = 0; byte < width; byte++)
@@ -267,7 +267,7 @@ bool map_words(Mapper *mapper, const char *key, Use use, Bytes *words, FieldStyl
   if (!map_open_list(mapper, key, use, &count))
     return false;
   for (uint32_t index = 0; index < count; index++)
-    put_text(mapper, NULL, DXK_TREE_WORD, number_text(mapper->arena, words_at(*words, index), style));
+    put_text(mapper, nullptr, DXK_TREE_WORD, number_text(mapper->arena, words_at(*words, index), style));
   map_close(mapper);
   return true;
 }

@@ -22,8 +22,8 @@ uint32_t pool_add_string(Pool *pool, String text, bool shared) {
 }
 
 String pool_string(Bytes table, uint32_t offset) {
-  const uint8_t *end = offset < table.size ? memchr(table.data + offset, 0, table.size - offset) : NULL;
-  return end ? (String){(const char *)table.data + offset, (size_t)(end - table.data) - offset} : (String){0};
+  const uint8_t *end = offset < table.size ? memchr(table.data + offset, 0, table.size - offset) : nullptr;
+  return end ? (String){(const char *)table.data + offset, (size_t)(end - table.data) - offset} : (String){};
 }
 
 Bytes words_from(Context *context, const uint32_t *numbers, size_t count) {

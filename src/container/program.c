@@ -5,7 +5,7 @@
 enum { MAGIC_OFFSET = 8 };
 
 bool program_decode(Context *context, const Part *part, Program *program, Problem *problem) {
-  *program = (Program){0};
+  *program = (Program){};
   Bytes bytes = part->data;
   PartName name = part_name(part->name);
   if (bytes.size < PROGRAM_HEADER_SIZE)

@@ -144,7 +144,7 @@ typedef struct Reader {
 } Reader;
 
 static bool take(Reader *reader, uint64_t size, const char *what, Bytes *taken) {
-  *taken = (Bytes){0};
+  *taken = (Bytes){};
   if (!bytes_hold(reader->bytes, reader->at, size)) {
     container_problem(reader->context, reader->problem, "PSV0", reader->at,
                       "only %u bytes remain for %s (%llu bytes)", (unsigned)(reader->bytes.size - reader->at),

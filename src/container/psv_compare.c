@@ -4,9 +4,9 @@
 bool psv_compare_info(Differences *differences, const Psv *expected, const Psv *found) {
   Shape shape = psv_info_shape(expected);
   shape.size = MINIMUM(shape.size, found->info_size);
-  bool equal = record_compare(differences, shape, NULL, 0, &expected->info, &found->info);
+  bool equal = record_compare(differences, shape, nullptr, 0, &expected->info, &found->info);
   if (expected->version >= 3 && found->version >= 3)
-    equal &= name_compare(differences, NULL, 0, "EntryName", expected->entry_name, found->entry_name);
+    equal &= name_compare(differences, nullptr, 0, "EntryName", expected->entry_name, found->entry_name);
   return equal;
 }
 

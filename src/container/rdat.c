@@ -76,14 +76,14 @@ String rdat_string(const Rdat *rdat, uint32_t reference) {
 Bytes rdat_array(const Rdat *rdat, uint32_t reference) {
   Bytes pool = rdat->sections[RDAT_ARRAYS].data;
   uint64_t start = (uint64_t)reference * 4 + 4, size = (uint64_t)words_at(pool, reference) * 4;
-  return bytes_hold(pool, start, size) ? (Bytes){pool.data + start, (size_t)size} : (Bytes){0};
+  return bytes_hold(pool, start, size) ? (Bytes){pool.data + start, (size_t)size} : (Bytes){};
 }
 
 Bytes rdat_bytes(const Rdat *rdat, RdatBytes reference) {
   Bytes pool = rdat->sections[RDAT_BYTES].data;
   return pool.data && bytes_hold(pool, reference.offset, reference.size)
              ? (Bytes){pool.data + reference.offset, reference.size}
-             : (Bytes){0};
+             : (Bytes){};
 }
 
 // What a field stands for, so that a change to one pool entry does not show in every later reference.
@@ -205,7 +205,7 @@ RdatBytes rdat_add_bytes(RdatBuilder *builder, Bytes bytes) {
 }
 
 uint32_t rdat_add_record(RdatBuilder *builder, RdatSection table, const void *record) {
-  uint8_t bytes[LONGEST_RECORD] = {0};
+  uint8_t bytes[LONGEST_RECORD] = {};
   uint32_t stride = MINIMUM(builder->strides[table], LONGEST_RECORD);
   record_store(rdat_shape(table, stride, record), record, bytes);
   return pool_add_bytes(&builder->sections[table], (Bytes){bytes, stride}, builder->share_records) / stride;

@@ -8,7 +8,7 @@
 #include "container/fields.h"
 #include "container/pool.h"
 
-#define RDAT_NONE UINT32_MAX // no array or record
+constexpr uint32_t RDAT_NONE = UINT32_MAX; // no array or record
 
 enum { RDAT_VERSION = 0x10 };
 

@@ -17,12 +17,12 @@ static NAMES(io_attribute_name, "None", "OutputID", "MaxRecords", "MaxRecordsSha
              "RecordDispatchGrid", "OutputArraySize", "AllowSparseNodes", "RecordAlignmentInBytes");
 
 static const char *kind_name(uint32_t stage) {
-  return stage < STAGE_COUNT ? stage_name(stage) : NULL;
+  return stage < STAGE_COUNT ? stage_name(stage) : nullptr;
 }
 
 static const char *low_feature_name(uint32_t bit) {
   const ShaderFlagInfo *info = shader_feature_info(bit);
-  return info ? info->feature_name : NULL;
+  return info ? info->feature_name : nullptr;
 }
 
 static const char *high_feature_name(uint32_t bit) {

@@ -7,9 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define KNOWN_ROOT_FLAGS 0x80000FFFU
-#define FIRST_RESERVED_SPACE 0xFFFFFFF0U
-#define NO_RANGE UINT32_MAX
+constexpr uint32_t KNOWN_ROOT_FLAGS = 0x80000FFF;
+constexpr uint32_t FIRST_RESERVED_SPACE = 0xFFFFFFF0;
+constexpr uint32_t NO_RANGE = UINT32_MAX;
 
 enum {
   DATA_FLAGS = ROOT_DATA_VOLATILE | ROOT_DATA_STATIC_WHILE_SET | ROOT_DATA_STATIC,
@@ -218,7 +218,7 @@ static bool reaches(const Binding *earlier, const Binding *later) {
 
 // Sweeps the sorted bindings, keeping the one of each visibility that reaches furthest.
 static void check_overlaps(Checker *checker) {
-  const Binding *furthest[ROOT_VISIBILITIES] = {0};
+  const Binding *furthest[ROOT_VISIBILITIES] = {};
   uint32_t seen = 0; // a bit for each visibility in `furthest`
   sort_bindings(checker->bindings.items, checker->bindings.count);
   for (uint32_t index = 0; index < checker->bindings.count; index++) {
@@ -242,7 +242,7 @@ static void check_overlaps(Checker *checker) {
 static bool check_alone(Checker *checker) {
   const RootSignature *signature = checker->signature;
   if (signature->flags & ~KNOWN_ROOT_FLAGS)
-    fault(checker, NULL, "the root flags 0x%X are unknown", signature->flags & ~KNOWN_ROOT_FLAGS);
+    fault(checker, nullptr, "the root flags 0x%X are unknown", signature->flags & ~KNOWN_ROOT_FLAGS);
   for (uint32_t index = 0; index < signature->parameter_count; index++)
     check_parameter(checker, index);
   for (uint32_t index = 0; index < signature->sampler_count; index++)
@@ -268,8 +268,8 @@ static const Binding *find_provider(const Checker *checker, const Binding *wante
     else
       high = middle;
   }
-  const Binding *before = low ? &checker->bindings.items[low - 1] : NULL;
-  return reaches(before, wanted) && before->last >= wanted->last ? before : NULL;
+  const Binding *before = low ? &checker->bindings.items[low - 1] : nullptr;
+  return reaches(before, wanted) && before->last >= wanted->last ? before : nullptr;
 }
 
 // Returns whether the resource is of a type that a root signature binds.
@@ -293,7 +293,7 @@ static bool check_resource(Checker *checker, const PsvResource *resource, uint32
   const Binding *provider = find_provider(checker, &wanted);
   bool is_typed = resource->type == PSV_SRV_TYPED || resource->type == PSV_UAV_TYPED;
   if (!provider)
-    fault(checker, NULL, "the shader uses %s, which no single parameter or range visible to it binds",
+    fault(checker, nullptr, "the shader uses %s, which no single parameter or range visible to it binds",
           registers_name(checker, &wanted).data);
   else if (provider->origin.range == NO_RANGE &&
            (is_typed || resource->type == PSV_UAV_STRUCTURED_WITH_COUNTER))
@@ -327,7 +327,7 @@ bool root_signature_check_shader(Context *context, const RootSignature *signatur
   for (uint32_t index = 0; index < psv->resource_count; index++)
     has_bindings |= check_resource(&checker, &psv->resources[index], visibility);
   if (has_bindings && signature->flags & stages[row].deny_flag)
-    fault(&checker, NULL, "the %s shader has bindings, but the flag %s is set", stage_name(stage),
+    fault(&checker, nullptr, "the %s shader has bindings, but the flag %s is set", stage_name(stage),
           root_flag_name(trailing_zeros(stages[row].deny_flag)));
   VECTOR_FREE(context, &checker.bindings);
   return !checker.failed && context_ok(context);

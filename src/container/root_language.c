@@ -2,15 +2,14 @@
 
 static const char *sampler_flag_word(uint32_t bit) {
   const char *name = root_sampler_flag_name(bit);
-  return name ? name + strlen("SAMPLER_FLAG_") : NULL;
+  return name ? name + strlen("SAMPLER_FLAG_") : nullptr;
 }
 
 static const char *root_flag_word(uint32_t bit) {
   return bit == 10 ? "CBV_SRV_UAV_HEAP_DIRECTLY_INDEXED" : root_flag_name(bit);
 }
 
-#define ARGUMENT(Type, member, keyword, ...)                                                                 \
-  { keyword, offsetof(Type, member), __VA_ARGS__ }
+#define ARGUMENT(Type, member, keyword, ...) {keyword, offsetof(Type, member), __VA_ARGS__}
 #define SPACE(Type) ARGUMENT(Type, space, "space", FIELD_NUMBER)
 #define VISIBILITY(Type)                                                                                     \
   ARGUMENT(Type, visibility, "visibility", FIELD_ENUM, 0, root_visibility_name, "SHADER_VISIBILITY_")
@@ -58,7 +57,7 @@ static const RootArgument SAMPLER[] = {
     {0}};
 
 #define PARAMETER_CLAUSE(keyword, type, letter, arguments)                                                   \
-  { keyword, type, letter, offsetof(RootParameter, shader_register), arguments }
+  {keyword, type, letter, offsetof(RootParameter, shader_register), arguments}
 const RootClause ROOT_PARAMETER_CLAUSES[] = {
     PARAMETER_CLAUSE("DescriptorTable", ROOT_TABLE, 0, TABLE),
     PARAMETER_CLAUSE("RootConstants", ROOT_CONSTANTS, 'b', CONSTANTS),
@@ -67,8 +66,7 @@ const RootClause ROOT_PARAMETER_CLAUSES[] = {
     PARAMETER_CLAUSE("UAV", ROOT_UAV, 'u', DESCRIPTOR),
     {0}};
 
-#define RANGE_CLAUSE(keyword, type, letter)                                                                  \
-  { keyword, type, letter, offsetof(RootRange, base_register), RANGE }
+#define RANGE_CLAUSE(keyword, type, letter) {keyword, type, letter, offsetof(RootRange, base_register), RANGE}
 const RootClause ROOT_RANGE_CLAUSES[] = {RANGE_CLAUSE("SRV", RANGE_SRV, 't'),
                                          RANGE_CLAUSE("UAV", RANGE_UAV, 'u'),
                                          RANGE_CLAUSE("CBV", RANGE_CBV, 'b'),

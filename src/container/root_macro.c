@@ -33,7 +33,7 @@ static size_t skip_blanks(String text, size_t at) {
 
 // Returns the first macro whose body starts with a string, and counts those.
 static String index_macros(Gatherer *gatherer, uint32_t *string_macros) {
-  String source = gatherer->source, first = {0};
+  String source = gatherer->source, first = {};
   for (size_t at = 0; (at = root_skip_space(source, at)) < source.size;) {
     // Only a comment that never ends is not skipped.
     if (string_starts_with(string_skip(source, at), STRING("/*")))
@@ -71,7 +71,7 @@ static bool gather(Gatherer *gatherer, String body, size_t at, unsigned depth) {
       at += name.size;
       continue;
     }
-    const char *end = body.data[at] == '"' ? memchr(body.data + at + 1, '"', body.size - at - 1) : NULL;
+    const char *end = body.data[at] == '"' ? memchr(body.data + at + 1, '"', body.size - at - 1) : nullptr;
     if (!end)
       return refuse(gatherer, at, "expected a whole string literal or the name of a macro without parameters",
                     STRING(""));
@@ -118,7 +118,7 @@ bool root_signature_parse_hlsl(Context *context, String source, String macro, ui
   size_t start = root_skip_space(source, 0);
   bool is_quoted = !macro.size && start < source.size && source.data[start] == '"';
   if (!macro.size && start == source.size)
-    context_report(context, DXK_WARNING, NULL, (Place){0},
+    context_report(context, DXK_WARNING, nullptr, (Place){},
                    "the text is empty, so the root signature binds nothing");
   if (!macro.size && !is_quoted && !gatherer.macros.entries.count)
     return context_ok(context) && root_signature_parse(context, source, version, signature);

@@ -162,7 +162,7 @@ static const RootClause *accept_clause(Parser *parser, const RootClause *clauses
   for (; clauses->keyword; clauses++)
     if (accept(parser, clauses->keyword))
       return clauses;
-  return NULL;
+  return nullptr;
 }
 
 static COLD bool unexpected_argument(Parser *parser, const RootClause *clause) {
@@ -217,7 +217,7 @@ static bool parse_clause(Parser *parser, const RootClause *clause, void *record)
   if (!expect(parser, "("))
     return false;
   do {
-    const RootClause *nested = clause->letter ? NULL : accept_clause(parser, ROOT_RANGE_CLAUSES);
+    const RootClause *nested = clause->letter ? nullptr : accept_clause(parser, ROOT_RANGE_CLAUSES);
     RootRange range = ROOT_DEFAULT_RANGE(nested ? nested->type : 0);
     if (nested
             ? !parse_clause(parser, nested, &range) || !VECTOR_PUSH(parser->context, &parser->ranges, range)
@@ -251,15 +251,15 @@ static bool parse_parameter(Parser *parser, RootParameter *parameter) {
 
 bool root_parse_text(Context *context, const RootText *text, uint32_t version, RootSignature *signature) {
   Parser parser = {context, text, version};
-  VECTOR(RootParameter) parameters = {0};
-  VECTOR(RootSampler) samplers = {0};
+  VECTOR(RootParameter) parameters = {};
+  VECTOR(RootSampler) samplers = {};
   uint32_t flags = 0;
   bool has_flags = false, fine = true;
   *signature = (RootSignature){.version = version};
   for (advance(&parser); fine && parser.token.size;) {
     size_t start = parser.at;
     RootSampler sampler = root_sampler_default();
-    RootParameter parameter = {0};
+    RootParameter parameter = {};
     if (accept(&parser, ROOT_FLAGS_ARGUMENT.keyword)) {
       fine = has_flags ? fail_at(&parser, start, "RootFlags is given twice")
                        : expect(&parser, "(") && parse_flags(&parser, &ROOT_FLAGS_ARGUMENT, &flags) &&

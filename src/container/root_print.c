@@ -78,7 +78,7 @@ static void print_table(Buffer *output, const RootParameter *table) {
     else
       print_clause(output, &ROOT_RANGE_CLAUSES[range->type], range, &ROOT_DEFAULT_RANGE(range->type));
   }
-  print_arguments(output, clause, table, &(RootParameter){0}, table->range_count ? ", " : "");
+  print_arguments(output, clause, table, &(RootParameter){}, table->range_count ? ", " : "");
 }
 
 bool root_signature_print(const RootSignature *signature, Buffer *output) {
@@ -96,7 +96,7 @@ bool root_signature_print(const RootSignature *signature, Buffer *output) {
     else if (parameter->type > ROOT_UAV)
       refuse(output, "the parameter type", parameter->type);
     else
-      print_clause(output, &ROOT_PARAMETER_CLAUSES[parameter->type], parameter, &(RootParameter){0});
+      print_clause(output, &ROOT_PARAMETER_CLAUSES[parameter->type], parameter, &(RootParameter){});
   }
   for (uint32_t index = 0; index < signature->sampler_count; index++) {
     buffer_text(output, ",\n");

@@ -41,7 +41,7 @@ NAMES(root_filter_name, FILTERS(0, ""), FILTERS(0x80, "Comparison"), FILTERS(0x1
       FILTERS(0x180, "Maximum"));
 
 const char *root_descriptor_flag_name(uint32_t bit) {
-  return bit >= 1 && bit <= 3 ? root_data_flag_name(bit) : NULL;
+  return bit >= 1 && bit <= 3 ? root_data_flag_name(bit) : nullptr;
 }
 
 #define HEADER(...) FIELD(RootSignature, __VA_ARGS__)
@@ -107,11 +107,11 @@ static const Field SAMPLER_FIELDS[] = {
     SAMPLER(flags, "", 52, 4, FIELD_FLAGS, 0, root_sampler_flag_name),
     {0}};
 
-Shape root_header_shape(void) {
+Shape root_header_shape() {
   return (Shape){HEADER_FIELDS, ROOT_HEADER_SIZE, 0};
 }
 
-Shape root_parameter_shape(void) {
+Shape root_parameter_shape() {
   return (Shape){PARAMETER_FIELDS, ROOT_PARAMETER_SIZE, 0};
 }
 
@@ -128,7 +128,7 @@ Shape root_sampler_shape(uint32_t version) {
   return (Shape){SAMPLER_FIELDS, version > ROOT_VERSION_1_1 ? 56 : 52, 0};
 }
 
-RootSampler root_sampler_default(void) {
+RootSampler root_sampler_default() {
   enum { ANISOTROPIC = 0x55, WRAP = 1, LESS_EQUAL = 4, OPAQUE_WHITE = 2 };
   return (RootSampler){.filter = ANISOTROPIC,
                        .address_u = WRAP,
@@ -156,12 +156,12 @@ static void *allocate_records(Decoder *decoder, Shape shape, uint32_t offset, ui
     container_problem(decoder->context, decoder->problem, "RTS0", offset,
                       "%u %s of %u bytes each do not fit in a part of %u bytes", count, what, shape.size,
                       (unsigned)decoder->bytes.size);
-    return NULL;
+    return nullptr;
   }
   if (decoder->record_bytes > 2 * (uint64_t)decoder->bytes.size + 65536) {
     container_problem(decoder->context, decoder->problem, "RTS0", offset,
                       "too many tables share the same ranges");
-    return NULL;
+    return nullptr;
   }
   return arena_zeroed(&decoder->context->arena, count, size);
 }
@@ -185,11 +185,11 @@ static bool decode_payload(Decoder *decoder, uint32_t version, uint32_t index, R
     RECORD_DECODE(RANGE_FIELDS, shape.size, shape.variant,
                   decoder->bytes.data + parameter->ranges_offset + slot * shape.size,
                   &parameter->ranges[slot]);
-  return parameter->ranges != NULL;
+  return parameter->ranges != nullptr;
 }
 
 bool root_signature_decode(Context *context, Bytes bytes, RootSignature *signature, Problem *problem) {
-  *signature = (RootSignature){0};
+  *signature = (RootSignature){};
   if (bytes.size < ROOT_HEADER_SIZE)
     return container_problem(context, problem, "RTS0", 0,
                              "the part has %u bytes, too few for a root signature's header",

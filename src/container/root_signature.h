@@ -31,8 +31,8 @@ enum {
   ROOT_DESCRIPTORS_STATIC_KEEPING_BOUNDS = 0x10000
 };
 
-#define ROOT_UNBOUNDED UINT32_MAX // as a range's count
-#define ROOT_APPEND UINT32_MAX    // as a range's offset
+constexpr uint32_t ROOT_UNBOUNDED = UINT32_MAX; // as a range's count
+constexpr uint32_t ROOT_APPEND = UINT32_MAX;    // as a range's offset
 
 typedef struct RootRange {
   uint32_t type, count, base_register, space;
@@ -72,8 +72,8 @@ typedef struct RootSignature {
 enum { ROOT_HEADER_SIZE = 24, ROOT_PARAMETER_SIZE = 12 };
 
 // The records of a version. A parameter's payload lies apart from it.
-Shape root_header_shape(void);
-Shape root_parameter_shape(void);
+Shape root_header_shape();
+Shape root_parameter_shape();
 Shape root_payload_shape(uint32_t version, uint32_t type);
 Shape root_range_shape(uint32_t version);
 Shape root_sampler_shape(uint32_t version);
@@ -83,7 +83,7 @@ NameOf root_flag_name, root_descriptor_flag_name, root_data_flag_name, root_samp
     root_border_name;
 
 // A sampler with HLSL's defaults.
-RootSampler root_sampler_default(void);
+RootSampler root_sampler_default();
 
 bool root_signature_decode(Context *context, Bytes bytes, RootSignature *signature, Problem *problem);
 

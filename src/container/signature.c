@@ -32,7 +32,7 @@ const Field SIGNATURE_PARAMETER_FIELDS[] = {
 static const Shape SHAPE = {SIGNATURE_PARAMETER_FIELDS, SIGNATURE_PARAMETER_SIZE, 0};
 
 bool signature_decode(Context *context, const Part *part, Signature *signature, Problem *problem) {
-  *signature = (Signature){0};
+  *signature = (Signature){};
   Bytes bytes = part->data;
   PartName name = part_name(part->name);
   if (bytes.size < SIGNATURE_HEADER_SIZE)

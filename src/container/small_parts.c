@@ -16,7 +16,7 @@ bool features_decode(Context *context, Bytes bytes, uint64_t *features, Problem 
 }
 
 bool shader_hash_decode(Context *context, Bytes bytes, ShaderHash *hash, Problem *problem) {
-  *hash = (ShaderHash){0};
+  *hash = (ShaderHash){};
   if (!require_size(context, problem, "HASH", bytes, HASH_SIZE))
     return false;
   hash->flags = load_u32(bytes.data);
@@ -30,7 +30,7 @@ void shader_hash_encode(const ShaderHash *hash, Buffer *output) {
 }
 
 bool debug_name_decode(Context *context, Bytes bytes, DebugName *name, Problem *problem) {
-  *name = (DebugName){0};
+  *name = (DebugName){};
   size_t length = bytes.size >= 4 ? load_u16(bytes.data + 2) : 0;
   if (!require_size(context, problem, "ILDN", bytes, align_up(4 + length + 1, 4)))
     return false;
@@ -46,7 +46,7 @@ void debug_name_encode(const DebugName *name, Buffer *output) {
 }
 
 bool compiler_version_decode(Context *context, Bytes bytes, CompilerVersion *version, Problem *problem) {
-  *version = (CompilerVersion){0};
+  *version = (CompilerVersion){};
   uint32_t size = bytes.size >= VERSION_HEADER_SIZE ? load_u32(bytes.data + 12) : 0;
   if (!require_size(context, problem, "VERS", bytes, align_up((uint64_t)VERSION_HEADER_SIZE + size, 4)))
     return false;

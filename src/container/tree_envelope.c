@@ -17,7 +17,7 @@ const PartKind *tree_part_kind(uint32_t name) {
   for (size_t index = 0; index < COUNT_OF(KINDS); index++)
     if (KINDS[index].name == name)
       return &KINDS[index];
-  return NULL;
+  return nullptr;
 }
 
 bool map_content(Mapper *mapper, const char *key, const PartKind *kind, PartMapping *mapping) {

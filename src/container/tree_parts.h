@@ -4,7 +4,7 @@
 
 #include "container/mapper.h"
 
-#define UNSTATED UINT32_MAX // as a size or an offset
+constexpr uint32_t UNSTATED = UINT32_MAX; // as a size or an offset
 
 typedef struct PartMapping {
   Part part;      // writing: the part; reading: its name

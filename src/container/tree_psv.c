@@ -18,10 +18,10 @@ static void map_output_vectors(Mapper *mapper, PsvInfo *info) {
   if (!map_open_list(mapper, "SigOutputVectors", OPTIONAL, &count))
     return;
   if (count > PSV_STREAMS)
-    mapper_fail(mapper, NULL, "SigOutputVectors has one number for each of %d streams, not %u", PSV_STREAMS,
-                count);
+    mapper_fail(mapper, nullptr, "SigOutputVectors has one number for each of %d streams, not %u",
+                PSV_STREAMS, count);
   for (uint32_t stream = 0; stream < PSV_STREAMS; stream++)
-    map_number(mapper, NULL, OPTIONAL, &info->output_vectors[stream], UINT8_MAX);
+    map_number(mapper, nullptr, OPTIONAL, &info->output_vectors[stream], UINT8_MAX);
   map_close(mapper);
 }
 
@@ -73,11 +73,11 @@ static void map_resources(Mapper *mapper, Psv *psv) {
     return;
   uint32_t smallest = psv_begin(0, 0).resource_size;
   if (psv->resource_count && psv->resource_size < smallest)
-    mapper_fail(mapper, NULL, "ResourceStride is %u, too small for the %u bytes of a resource",
+    mapper_fail(mapper, nullptr, "ResourceStride is %u, too small for the %u bytes of a resource",
                 psv->resource_size, smallest);
   if (!mapper_may_build(mapper, (uint64_t)psv->resource_count * psv->resource_size))
     return;
-  for (uint32_t index = 0; index < psv->resource_count && map_open(mapper, NULL, REQUIRED); index++) {
+  for (uint32_t index = 0; index < psv->resource_count && map_open(mapper, nullptr, REQUIRED); index++) {
     PsvResource *resource = &psv->resources[index];
     map_record(mapper, (Shape){PSV_RESOURCE_FIELDS, MINIMUM(psv->resource_size, RESOURCE_FLAGS_OFFSET), 0},
                resource, "Type");
@@ -107,7 +107,7 @@ static void map_element(PsvMapping *mapping, PsvElement *element) {
   element->rows = words_count(element->indices);
   map_number(mapper, "IndicesOffset", only_if(mapper->detail == DETAIL_EXPLICIT), &element->indices_offset,
              UINT32_MAX);
-  map_record(mapper, (Shape){PSV_ELEMENT_FIELDS, PSV_ELEMENT_SIZE, 0}, element, NULL);
+  map_record(mapper, (Shape){PSV_ELEMENT_FIELDS, PSV_ELEMENT_SIZE, 0}, element, nullptr);
 }
 
 static void map_elements(PsvMapping *mapping, PsvSignature list) {
@@ -117,8 +117,8 @@ static void map_elements(PsvMapping *mapping, PsvSignature list) {
                       count, sizeof(PsvElement)))
     return;
   if (*count > UINT8_MAX)
-    mapper_fail(mapper, NULL, "a signature can have at most %d elements", UINT8_MAX);
-  for (uint32_t index = 0; index < *count && map_open(mapper, NULL, REQUIRED); index++) {
+    mapper_fail(mapper, nullptr, "a signature can have at most %d elements", UINT8_MAX);
+  for (uint32_t index = 0; index < *count && map_open(mapper, nullptr, REQUIRED); index++) {
     map_element(mapping, &mapping->psv.elements[list][index]);
     map_close(mapper);
   }
@@ -163,10 +163,10 @@ static void map_stream_masks(PsvMapping *mapping, const char *key, Use use, PsvM
   if (!map_open_list(mapping->mapper, key, use, &count))
     return;
   if (count > PSV_STREAMS)
-    mapper_fail(mapping->mapper, NULL, "%s has one list for each of %d streams, not %u", key, PSV_STREAMS,
+    mapper_fail(mapping->mapper, nullptr, "%s has one list for each of %d streams, not %u", key, PSV_STREAMS,
                 count);
   for (uint32_t stream = 0; stream < PSV_STREAMS; stream++)
-    map_mask(mapping, NULL, OPTIONAL, first + stream);
+    map_mask(mapping, nullptr, OPTIONAL, first + stream);
   map_close(mapping->mapper);
 }
 
@@ -195,7 +195,7 @@ typedef struct NameUse {
 typedef VECTOR(NameUse) NameUses;
 
 static NameUses list_names(Context *context, Psv *psv) {
-  NameUses uses = {0};
+  NameUses uses = {};
   for (uint32_t list = 0; list < PSV_SIGNATURES; list++)
     for (uint32_t index = 0; index < psv->info.element_counts[list]; index++)
       VECTOR_PUSH(context, &uses,

@@ -48,12 +48,12 @@ static void map_array_reference(RdatMapping *mapping, const Field *field, uint32
       *reference = add_words(mapping, words);
     return;
   }
-  uint32_t count = words_count(words), *strings = NULL;
+  uint32_t count = words_count(words), *strings = nullptr;
   if (!map_open_array(mapper, field->name, OPTIONAL, (void *)&strings, &count, sizeof *strings))
     return;
   for (uint32_t index = 0; index < count; index++) {
     uint32_t stored = words_at(words, index);
-    map_string_reference(mapping, NULL, strings ? &strings[index] : &stored);
+    map_string_reference(mapping, nullptr, strings ? &strings[index] : &stored);
   }
   map_close(mapper);
   if (mapper->reading)
@@ -122,7 +122,8 @@ static void map_table(RdatMapping *mapping, RdatSection table) {
   uint32_t count = mapping->rdat.sections[table].count;
   if (!map_open_list(mapper, RDAT_TABLES[table].name, only_if(count), &count))
     return;
-  for (uint32_t index = 0; index < count && !mapping->broken && map_open(mapper, NULL, REQUIRED); index++) {
+  for (uint32_t index = 0; index < count && !mapping->broken && map_open(mapper, nullptr, REQUIRED);
+       index++) {
     RdatRecord record;
     rdat_record(&mapping->rdat, table, index, &record);
     map_rdat_record(mapping, table, mapping->builder.strides[table], &record);
@@ -147,12 +148,12 @@ static void map_pools(RdatMapping *mapping) {
   uint32_t count = 0;
   if (!map_open_list(mapper, "IndexArrays", only_if(mapper->detail == DETAIL_EXPLICIT), &count))
     return;
-  Bytes array = {0};
+  Bytes array = {};
   for (uint32_t offset = 0; offset < words_count(arrays); offset += words_count(array) + 1) {
     array = rdat_array(&mapping->rdat, offset);
-    map_words(mapper, NULL, REQUIRED, &array, FIELD_NUMBER);
+    map_words(mapper, nullptr, REQUIRED, &array, FIELD_NUMBER);
   }
-  for (; count && map_words(mapper, NULL, REQUIRED, &array, FIELD_NUMBER); count--)
+  for (; count && map_words(mapper, nullptr, REQUIRED, &array, FIELD_NUMBER); count--)
     add_words(mapping, array);
   map_close(mapper);
 }

@@ -14,9 +14,9 @@ static void read_unknown_bits(Mapper *mapper, size_t start, Buffer *output) {
   uint32_t count = 0;
   if (!map_open_list(mapper, "UnknownBits", OPTIONAL, &count))
     return;
-  for (; count && map_open(mapper, NULL, REQUIRED); count--) {
+  for (; count && map_open(mapper, nullptr, REQUIRED); count--) {
     uint32_t offset = 0;
-    Bytes bits = {0};
+    Bytes bits = {};
     map_number(mapper, "Offset", REQUIRED, &offset, UINT32_MAX);
     map_bytes(mapper, "Bits", REQUIRED, &bits, false);
     bool fits = pad_to(mapper, output, (uint64_t)start + offset + bits.size);
@@ -45,10 +45,10 @@ static void read_part(Mapper *mapper, bool dxc_layout, Buffer *output) {
   bool has_fields = kind && map_content(mapper, kind->key, kind, &mapping);
   if (has_fields && kind->has_strings && dxc_layout)
     size = UNSTATED;
-  Bytes data = {0};
+  Bytes data = {};
   bool has_data = map_bytes(mapper, "Data", OPTIONAL, &data, false);
   if (kind && kind->schema == tree_signature && !has_fields && !has_data)
-    signature_encode(&(Signature){0}, false, output);
+    signature_encode(&(Signature){}, false, output);
   if (has_data && has_fields)
     mapper_fail(mapper, mapper_peek(mapper, "Data"), "a part has either Data or %s, not both", kind->key);
   buffer_append(output, data.data, data.size);
@@ -64,7 +64,7 @@ static void read_part(Mapper *mapper, bool dxc_layout, Buffer *output) {
 
 // Fills the gap before a part, and enters its offset in the header.
 static void place_part(Mapper *mapper, const Header *header, uint32_t index, Buffer *output) {
-  Bytes gap = {0};
+  Bytes gap = {};
   map_bytes(mapper, "Before", OPTIONAL, &gap, false);
   buffer_append(output, gap.data, gap.size);
   uint32_t offset = words_at(header->offsets, index);
@@ -93,7 +93,7 @@ static void read_container(Mapper *mapper, bool dxc_layout, Buffer *output) {
       !pad_to(mapper, output, CONTAINER_HEADER_SIZE + (uint64_t)count * 4))
     return;
   if (map_open_list(mapper, "Parts", REQUIRED, &count)) {
-    for (uint32_t index = 0; index < count && map_open(mapper, NULL, REQUIRED); index++) {
+    for (uint32_t index = 0; index < count && map_open(mapper, nullptr, REQUIRED); index++) {
       place_part(mapper, &header, index, output);
       read_part(mapper, dxc_layout, output);
       map_close(mapper);
@@ -101,7 +101,7 @@ static void read_container(Mapper *mapper, bool dxc_layout, Buffer *output) {
     map_close(mapper);
   }
   size_t end = output->size;
-  Bytes trailing = {0};
+  Bytes trailing = {};
   map_bytes(mapper, "Trailing", OPTIONAL, &trailing, false);
   buffer_append(output, trailing.data, trailing.size);
   if (header.size_node && header.size < end)
@@ -110,7 +110,7 @@ static void read_container(Mapper *mapper, bool dxc_layout, Buffer *output) {
                 "have it computed",
                 header.size, (unsigned)end);
   else if (header.size_node && header.size > output->size)
-    context_report(mapper->context, DXK_WARNING, NULL,
+    context_report(mapper->context, DXK_WARNING, nullptr,
                    (Place){.line = header.size_node->line, .column = header.size_node->column},
                    "FileSize is %u, but there are only %u bytes, so the container will seem truncated; leave "
                    "it out to have it computed",
@@ -126,9 +126,9 @@ bool tree_to_container(Context *context, const dxk_tree_node *root, bool dxc_lay
   Mapper mapper = mapper_for_reading(context, root);
   if (root->kind != DXK_TREE_MAP)
     return mapper_fail(&mapper, root, "a container is a map with the keys Header and Parts");
-  if (!map_open(&mapper, NULL, REQUIRED))
+  if (!map_open(&mapper, nullptr, REQUIRED))
     return false;
-  Bytes whole = {0};
+  Bytes whole = {};
   if (map_bytes(&mapper, "Data", OPTIONAL, &whole, false))
     buffer_append(output, whole.data, whole.size);
   else

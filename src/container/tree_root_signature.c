@@ -12,7 +12,7 @@ static void map_table(Mapper *mapper, uint32_t version, RootParameter *table) {
   if (!map_open_array(mapper, "Ranges", OPTIONAL, (void *)&table->ranges, &table->range_count,
                       sizeof *table->ranges))
     return;
-  for (uint32_t index = 0; index < table->range_count && map_open(mapper, NULL, REQUIRED); index++) {
+  for (uint32_t index = 0; index < table->range_count && map_open(mapper, nullptr, REQUIRED); index++) {
     if (mapper->reading)
       table->ranges[index] = ROOT_DEFAULT_RANGE(RANGE_SRV);
     map_record(mapper, root_range_shape(version), &table->ranges[index], "RangeType");
@@ -82,7 +82,7 @@ static void encode(Mapper *mapper, RootSignature *signature, Buffer *output) {
   root_signature_encode(signature, &given);
   if (!bytes_equal(buffer_as_bytes(&given), buffer_as_bytes(&found)))
     mapper_fail(
-        mapper, NULL,
+        mapper, nullptr,
         "the offsets make the root signature's records overlap; leave them out to have them computed");
   buffer_free(&given);
   buffer_free(&found);
@@ -106,7 +106,8 @@ bool tree_root_signature(Mapper *mapper, PartMapping *mapping) {
   map_number(mapper, "StaticSamplersOffset", OPTIONAL, &signature.samplers_offset, INT32_MAX);
   if (map_open_array(mapper, "Parameters", OPTIONAL, (void *)&signature.parameters,
                      &signature.parameter_count, sizeof *signature.parameters)) {
-    for (uint32_t index = 0; index < signature.parameter_count && map_open(mapper, NULL, REQUIRED); index++) {
+    for (uint32_t index = 0; index < signature.parameter_count && map_open(mapper, nullptr, REQUIRED);
+         index++) {
       map_parameter(mapper, signature.version, &signature.parameters[index]);
       map_close(mapper);
     }
@@ -114,7 +115,8 @@ bool tree_root_signature(Mapper *mapper, PartMapping *mapping) {
   }
   if (map_open_array(mapper, "Samplers", only_if(signature.sampler_count), (void *)&signature.samplers,
                      &signature.sampler_count, sizeof *signature.samplers)) {
-    for (uint32_t index = 0; index < signature.sampler_count && map_open(mapper, NULL, REQUIRED); index++) {
+    for (uint32_t index = 0; index < signature.sampler_count && map_open(mapper, nullptr, REQUIRED);
+         index++) {
       if (mapper->reading)
         signature.samplers[index] = root_sampler_default();
       map_record(mapper, root_sampler_shape(signature.version), &signature.samplers[index], "ShaderRegister");
@@ -122,7 +124,7 @@ bool tree_root_signature(Mapper *mapper, PartMapping *mapping) {
     }
     map_close(mapper);
   }
-  map_record(mapper, root_header_shape(), &signature, NULL);
+  map_record(mapper, root_header_shape(), &signature, nullptr);
   if (mapper->reading && context_ok(mapper->context))
     encode(mapper, &signature, mapping->output);
   return true;

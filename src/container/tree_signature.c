@@ -11,10 +11,10 @@ static void write_string_table(Mapper *mapper, Bytes table, bool is_padded) {
     if (is_padded && offset % 4 && table.size - offset < 4 && !entry.size && !table.data[table.size - 1] &&
         !table.data[MINIMUM(offset + 1, table.size - 1)])
       return;
-    map_string(mapper, NULL, OPTIONAL, &entry);
+    map_string(mapper, nullptr, OPTIONAL, &entry);
     offset += (uint32_t)entry.size + 1;
     for (; !entry.data && offset < table.size; offset++)
-      map_string(mapper, NULL, OPTIONAL, &entry);
+      map_string(mapper, nullptr, OPTIONAL, &entry);
   }
 }
 
@@ -24,7 +24,7 @@ bool map_string_table(Mapper *mapper, const char *key, Use use, Bytes *table, bo
     return false;
   if (mapper->reading) {
     Pool pool = {.bytes.context = mapper->context};
-    for (String entry; count-- && map_name(mapper, NULL, REQUIRED, &entry);)
+    for (String entry; count-- && map_name(mapper, nullptr, REQUIRED, &entry);)
       pool_add_string(&pool, entry, false);
     *table = buffer_as_bytes(&pool.bytes);
   } else {
@@ -106,20 +106,20 @@ static bool has_padding(Bytes names) {
 }
 
 bool tree_signature(Mapper *mapper, PartMapping *mapping) {
-  Signature signature = {0};
+  Signature signature = {};
   Problem problem;
   if (!mapper->reading && !signature_decode(mapper->context, &mapping->part, &signature, &problem))
     return false;
   NamePlacer placer = placer_begin(mapper->context, signature.names);
   if (map_open_array(mapper, "Parameters", OPTIONAL, (void *)&signature.parameters, &signature.count,
                      sizeof *signature.parameters)) {
-    for (uint32_t index = 0; index < signature.count && map_open(mapper, NULL, REQUIRED); index++) {
+    for (uint32_t index = 0; index < signature.count && map_open(mapper, nullptr, REQUIRED); index++) {
       SignatureParameter *parameter = &signature.parameters[index];
       map_field(mapper, SIGNATURE_PARAMETER_FIELDS, OPTIONAL, parameter);
       map_name(mapper, "Name", REQUIRED, &parameter->name);
       map_name_offset(mapper, "NameOffset", &placer, parameter->name, &parameter->name_offset);
       map_record(mapper, (Shape){SIGNATURE_PARAMETER_FIELDS + 1, SIGNATURE_PARAMETER_SIZE, 0}, parameter,
-                 NULL);
+                 nullptr);
       map_close(mapper);
     }
     map_close(mapper);

@@ -88,7 +88,7 @@ bool tree_features(Mapper *mapper, PartMapping *mapping) {
 }
 
 bool tree_shader_hash(Mapper *mapper, PartMapping *mapping) {
-  ShaderHash hash = {0};
+  ShaderHash hash = {};
   Problem problem;
   if (!mapper->reading && !shader_hash_decode(mapper->context, mapping->part.data, &hash, &problem))
     return false;
@@ -102,7 +102,7 @@ bool tree_shader_hash(Mapper *mapper, PartMapping *mapping) {
 }
 
 bool tree_debug_name(Mapper *mapper, PartMapping *mapping) {
-  DebugName name = {0};
+  DebugName name = {};
   Problem problem;
   if (!mapper->reading && !debug_name_decode(mapper->context, mapping->part.data, &name, &problem))
     return false;
@@ -115,7 +115,7 @@ bool tree_debug_name(Mapper *mapper, PartMapping *mapping) {
 }
 
 bool tree_compiler_version(Mapper *mapper, PartMapping *mapping) {
-  CompilerVersion version = {0};
+  CompilerVersion version = {};
   Problem problem;
   if (!mapper->reading && !compiler_version_decode(mapper->context, mapping->part.data, &version, &problem))
     return false;

@@ -14,12 +14,12 @@ static bool rehearse(Context *context, PartMapping mapping, Detail detail, Buffe
   context_begin(&trial, &context->allocator);
   Buffer output = {.context = &trial};
   Mapper mapper = mapper_for_writing(&trial, &trial.arena, detail);
-  bool fine = map_content(&mapper, NULL, kind, &mapping);
+  bool fine = map_content(&mapper, nullptr, kind, &mapping);
   const dxk_tree_node *root = mapper_finish(&mapper);
   if (fine && root) {
     mapping = (PartMapping){.part.name = kind->name, .output = &output};
     mapper = mapper_for_reading(&trial, root);
-    map_content(&mapper, NULL, kind, &mapping);
+    map_content(&mapper, nullptr, kind, &mapping);
   }
   fine = fine && context_ok(&trial);
   content->size = 0;
@@ -86,7 +86,7 @@ static void plan_lossless(Context *context, PartMapping mapping, Plan *plan) {
 }
 
 static COLD void report_loss(Context *context, uint32_t name, const char *what) {
-  context_report(context, DXK_WARNING, NULL,
+  context_report(context, DXK_WARNING, nullptr,
                  (Place){.name = arena_string(&context->arena, string_from(part_name(name).text))}, "%s",
                  what);
 }
@@ -119,7 +119,7 @@ static void plan_for_llvm(Context *context, PartMapping mapping, Plan *plan) {
 
 static void write_unknown_bits(Mapper *mapper, Bytes content, Bytes part) {
   uint32_t count = 0;
-  uint8_t *bits = count_unknown(content, part) ? arena_copy(mapper->arena, part.data, part.size, 1) : NULL;
+  uint8_t *bits = count_unknown(content, part) ? arena_copy(mapper->arena, part.data, part.size, 1) : nullptr;
   if (!bits || !map_open_list(mapper, "UnknownBits", OPTIONAL, &count))
     return;
   for (size_t at = 0; at < content.size; at++)
@@ -130,7 +130,7 @@ static void write_unknown_bits(Mapper *mapper, Bytes content, Bytes part) {
     for (uint32_t at = start; bits[start] && at < part.size && at < end + 32; at++)
       end = bits[at] ? at + 1 : end;
     Bytes run = {bits + start, end - start};
-    if (run.size && map_open(mapper, NULL, OPTIONAL)) {
+    if (run.size && map_open(mapper, nullptr, OPTIONAL)) {
       map_number(mapper, "Offset", REQUIRED, &start, UINT32_MAX);
       map_bytes(mapper, "Bits", REQUIRED, &run, false);
       map_close(mapper);
@@ -143,7 +143,7 @@ static void write_part(Mapper *mapper, PartMapping mapping, Plan *plan, Bytes ga
   const PartKind *kind = tree_part_kind(mapping.part.name);
   bool is_lossless = plan->detail != DETAIL_LLVM;
   uint8_t *letters = arena_allocate(mapper->arena, 4, 1);
-  if (!letters || !map_open(mapper, NULL, OPTIONAL))
+  if (!letters || !map_open(mapper, nullptr, OPTIONAL))
     return;
   store_u32(letters, mapping.part.name);
   String name = {(const char *)letters, 4};
@@ -161,7 +161,7 @@ static void write_part(Mapper *mapper, PartMapping mapping, Plan *plan, Bytes ga
 }
 
 static size_t end_of(const Container *container, uint32_t parts) {
-  const Part *last = parts ? &container->parts.items[parts - 1] : NULL;
+  const Part *last = parts ? &container->parts.items[parts - 1] : nullptr;
   return last ? last->offset + PART_HEADER_SIZE + last->data.size
               : CONTAINER_HEADER_SIZE + (size_t)container->parts.count * 4;
 }
@@ -175,7 +175,7 @@ static bool is_in_order(const Container *container) {
 
 static uint32_t stage_of(Context *context, const Container *container) {
   const Part *code = container_find(container, PART_DXIL);
-  Program program = {0};
+  Program program = {};
   Problem problem;
   if (code)
     program_decode(context, code, &program, &problem);
@@ -226,26 +226,27 @@ static void write_container(Mapper *mapper, const Container *container, Bytes fi
   }
   map_bytes(mapper, "Trailing", only_if(trailing.size && !for_llvm), &trailing, false);
   if (for_llvm && has_gaps)
-    context_report(context, DXK_WARNING, NULL, (Place){0}, "left out the bytes between and after the parts");
+    context_report(context, DXK_WARNING, nullptr, (Place){},
+                   "left out the bytes between and after the parts");
   if (for_llvm && mapper->changed_values)
-    context_report(context, DXK_WARNING, NULL, (Place){0},
+    context_report(context, DXK_WARNING, nullptr, (Place){},
                    "replaced values that LLVM has no name for, or bytes that are not UTF-8");
 }
 
 const dxk_tree_node *tree_from_container(Context *context, Bytes bytes, bool for_llvm) {
   Container container;
-  if (!container_read(context, bytes, &container, NULL))
-    return NULL;
+  if (!container_read(context, bytes, &container, nullptr))
+    return nullptr;
   Mapper mapper = mapper_for_writing(context, &context->kept, for_llvm ? DETAIL_LLVM : DETAIL_CONTENT);
-  if (!map_open(&mapper, NULL, OPTIONAL))
-    return NULL;
+  if (!map_open(&mapper, nullptr, OPTIONAL))
+    return nullptr;
   if (is_in_order(&container)) {
     write_container(&mapper, &container, bytes, for_llvm);
   } else if (for_llvm) {
     context_fail(context, DXK_UNSUPPORTED,
                  "the parts overlap or are out of order, which LLVM's schema cannot express");
   } else {
-    context_report(context, DXK_WARNING, NULL, (Place){0},
+    context_report(context, DXK_WARNING, nullptr, (Place){},
                    "the parts overlap or are out of order, so the container is written as raw bytes");
     map_bytes(&mapper, "Data", OPTIONAL, &bytes, false);
   }

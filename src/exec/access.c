@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define OUTSIDE UINT64_MAX
+constexpr uint64_t OUTSIDE = UINT64_MAX;
 
 // Whatever a register holds, the result is a view, and for a store one that may be written.
 static const View *view_of(const Wave *wave, const Step *step, uint32_t lane, bool to_write) {
@@ -54,7 +54,7 @@ static uint64_t address_of(const View *view, const Wave *wave, const Step *step,
 
 // Every access outside the fast paths gets its pointer here.
 static uint8_t *memory_at(const View *view, uint64_t address, uint32_t bytes) {
-  return address < view->mapped_size && bytes <= view->mapped_size - address ? view->data + address : NULL;
+  return address < view->mapped_size && bytes <= view->mapped_size - address ? view->data + address : nullptr;
 }
 
 static uint64_t read_bytes(const uint8_t *at, uint32_t bytes) {

@@ -33,7 +33,7 @@ Register decoder_new_register(Decoder *decoder) {
 }
 
 Register decoder_constant(Decoder *decoder, uint32_t value) {
-  uint32_t *slot = value ? number_map_slot(decoder->context, &decoder->constant_registers, value) : NULL;
+  uint32_t *slot = value ? number_map_slot(decoder->context, &decoder->constant_registers, value) : nullptr;
   if (slot && !*slot)
     *slot = add_register(decoder, (RegisterInfo){true, value});
   return slot ? *slot : ZERO;

@@ -118,7 +118,7 @@ Words decoder_step(Decoder *decoder, Handler *run, Words in, uint32_t out_count,
 void decoder_step_into(Decoder *decoder, Handler *run, Words in, Words out, uint32_t detail, uint32_t other);
 
 #define WORDS(...) ((Words){(Register[]){__VA_ARGS__}, sizeof((Register[]){__VA_ARGS__}) / sizeof(Register)})
-#define NO_WORDS ((Words){NULL, 0})
+#define NO_WORDS ((Words){nullptr, 0})
 
 static inline Scalar words_as_scalar(Words words) {
   return (Scalar){word_at(words, 0), word_at(words, 1)};

@@ -80,7 +80,7 @@ static uint32_t *new_registers(const Machine *machine) {
   size_t count = ((size_t)machine->register_count + MASK_REGISTERS + machine->local_words) * machine->width;
   uint32_t *block = HEAP_NEW(machine->context, uint32_t, count + CACHE_LINE / sizeof *block);
   if (!block)
-    return NULL;
+    return nullptr;
   block += (0 - (uintptr_t)block) % CACHE_LINE / sizeof *block;
   fill(block, machine->constants.items, machine->constants.count, machine->width);
   return block;
@@ -116,14 +116,14 @@ static bool run_wave(Scheduler *scheduler, Wave *wave) {
                (unsigned long long)scheduler->step_limit);
   if (!step && !wave->barrier) {
     scheduler->spare[scheduler->spare_count++] = wave->registers;
-    wave->registers = NULL;
+    wave->registers = nullptr;
   }
   return context_ok(scheduler->machine->context);
 }
 
 // Once no wave can go on, all have ended or all wait at one barrier. Returns whether they go on from it.
 static bool pass_barrier(Scheduler *scheduler) {
-  const Step *barrier = NULL;
+  const Step *barrier = nullptr;
   for (uint32_t i = 0; i < scheduler->wave_count && !barrier; i++)
     barrier = scheduler->waves[i].barrier;
   for (uint32_t i = 0; i < scheduler->wave_count && barrier; i++) {
@@ -131,9 +131,9 @@ static bool pass_barrier(Scheduler *scheduler) {
     if (wave->barrier != barrier)
       return exec_miss_barrier(wave, barrier, 0);
     wave->next = barrier + 1;
-    wave->barrier = NULL;
+    wave->barrier = nullptr;
   }
-  return barrier != NULL;
+  return barrier != nullptr;
 }
 
 static bool run_group(Scheduler *scheduler) {
@@ -148,7 +148,7 @@ static bool run_group(Scheduler *scheduler) {
     for (Wave *wave = scheduler->waves; wave < scheduler->waves + scheduler->wave_count; wave++) {
       if (wave->next && !run_wave(scheduler, wave))
         return false;
-      running |= wave->next != NULL;
+      running |= wave->next != nullptr;
     }
   } while (running || pass_barrier(scheduler));
   return context_ok(machine->context);

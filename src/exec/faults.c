@@ -19,7 +19,7 @@ const Step *exec_fault(const Wave *wave, const Step *step, uint32_t lane, dxk_st
   context_fail_at(machine->context, status, exec_place(machine, step->function, step->instruction),
                   "thread (%u, %u, %u) of group (%u, %u, %u) %s", ids[0][position], ids[1][position],
                   ids[2][position], machine->group[0], machine->group[1], machine->group[2], text.data);
-  return NULL;
+  return nullptr;
 }
 
 const Step *exec_miss_barrier(const Wave *wave, const Step *barrier, uint32_t lane) {

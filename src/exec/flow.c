@@ -275,9 +275,8 @@ static void decode_function(Decoder *decoder, const IrFunction *function, Words 
   decoder_ascend(decoder);
 }
 
-static const Step *finish(Wave *wave, const Step *step) {
-  (void)wave, (void)step;
-  return NULL;
+static const Step *finish(Wave *, const Step *) {
+  return nullptr;
 }
 
 void exec_decode_entry(Decoder *decoder, const IrFunction *function) {

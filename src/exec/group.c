@@ -29,7 +29,7 @@ static const Step *group_id(Wave *wave, const Step *step) {
 static const Step *wait_for_group(Wave *wave, const Step *step) {
   if (wave->next_waiting == NEVER) {
     wave->barrier = step;
-    return NULL;
+    return nullptr;
   }
   uint32_t lane = 0;
   while (wave->active[lane])

@@ -13,9 +13,7 @@ static const char *find_at_register(Machine *machine, uint32_t resource_class, u
   return views_find(&machine->views, machine->model, resource, index, handle);
 }
 
-static const char *find_in_heap(Machine *machine, uint32_t first, uint32_t second, uint32_t index,
-                                uint32_t *handle) {
-  (void)first, (void)second;
+static const char *find_in_heap(Machine *machine, uint32_t, uint32_t, uint32_t index, uint32_t *handle) {
   return views_find_in_heap(&machine->views, index, handle);
 }
 
@@ -23,7 +21,8 @@ static const char *find_annotated(Machine *machine, uint32_t basic, uint32_t det
                                   uint32_t *handle) {
   *handle = given < machine->views.count ? given : 0;
   const char *problem = views_adopt(&machine->views, *handle, (ResourceProperties){basic, detail});
-  return problem ? arena_format(&machine->context->arena, "cannot use its resource: %s", problem).data : NULL;
+  return problem ? arena_format(&machine->context->arena, "cannot use its resource: %s", problem).data
+                 : nullptr;
 }
 
 static const Step *find_for_lanes(Wave *wave, const Step *step, Finder *find) {
@@ -75,7 +74,7 @@ static bool is_viewless(uint32_t kind) {
 
 // A range goes by its id, or from shader model 6.6 by its space and first register.
 static void decode_bound_handle(Decoder *decoder, bool by_id) {
-  uint32_t binding[4] = {0};
+  uint32_t binding[4] = {};
   for (uint32_t i = 0; i < COUNT_OF(binding) && !by_id; i++)
     decoder_is_constant(decoder, word_at(decoder_operand(decoder, 1), i), &binding[i]);
   uint32_t resource_class = by_id ? decoder_immediate(decoder, 1) : binding[3];

@@ -54,15 +54,14 @@ uint32_t exec_half_towards_zero(uint32_t bits) {
 }
 
 static inline uint32_t flushed(uint32_t bits, uint32_t dropped) {
-  return bits & ~(dropped & (0 - (uint32_t) !(bits & 0x7F800000)));
+  return bits & ~(dropped & (0 - (uint32_t)!(bits & 0x7F800000)));
 }
 
 static inline float read_float(uint32_t bits, uint32_t dropped) {
   return float_from_bits(flushed(bits, dropped));
 }
 
-static inline double read_double(uint64_t bits, uint32_t dropped) {
-  (void)dropped;
+static inline double read_double(uint64_t bits, uint32_t) {
   return double_from_bits(bits);
 }
 

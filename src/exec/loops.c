@@ -57,7 +57,7 @@ bool exec_find_loops(Loops *loops, Arena *arena, const IrFunction *function) {
       return context_fail_at(context, DXK_UNSUPPORTED, (Place){.name = function->symbol.name},
                              "the control flow is irreducible");
 
-  IdVector pending = {0};
+  IdVector pending = {};
   for (uint32_t i = flow->reachable_count; i-- > 1 && context_ok(context);)
     collect_loop(loops, context, flow->order[i], &pending);
   VECTOR_FREE(context, &pending);

@@ -31,7 +31,7 @@ static Cells locate(Wave *wave, const Step *step, uint32_t lane, uint32_t count)
   const Object *object = &machine->objects.items[index < machine->objects.count ? index : 0];
   if ((uint64_t)offset + count > object->size) {
     report_out_of_bounds(wave, step, lane, object);
-    return (Cells){NULL, 0};
+    return (Cells){nullptr, 0};
   }
   size_t word = (size_t)object->first + offset;
   return object->space == OBJECT_LOCAL ? (Cells){wave->locals + word * wave->width + lane, wave->width}
@@ -42,7 +42,7 @@ static const Step *load_anything(Wave *wave, const Step *step) {
   EACH_ACTIVE_LANE(lane, wave) {
     Cells cells = locate(wave, step, lane, step->out_count);
     if (!cells.first)
-      return NULL;
+      return nullptr;
     for (uint32_t i = 0; i < step->out_count; i++)
       step_output(wave, step, i)[lane] = cells.first[i * cells.stride];
   }
@@ -53,7 +53,7 @@ static const Step *store_anything(Wave *wave, const Step *step) {
   EACH_ACTIVE_LANE(lane, wave) {
     Cells cells = locate(wave, step, lane, step->in_count - 2);
     if (!cells.first)
-      return NULL;
+      return nullptr;
     for (uint32_t i = 2; i < step->in_count; i++)
       cells.first[(i - 2) * cells.stride] = step_input(wave, step, i)[lane];
   }
@@ -152,7 +152,7 @@ static const Step *update_atomically(Wave *wave, const Step *step) {
   EACH_ACTIVE_LANE(lane, wave) {
     Cells cells = locate(wave, step, lane, 1 + is_wide);
     if (!cells.first)
-      return NULL;
+      return nullptr;
     uint64_t old = cells.first[0] | (is_wide ? (uint64_t)cells.first[cells.stride] << 32 : 0);
     uint64_t updated = exec_combine(step->detail, step->other, old, step_wide_input(wave, step, 2, lane),
                                     step_wide_input(wave, step, 4, lane));
@@ -236,7 +236,7 @@ static Register add_global(Decoder *decoder, const IrGlobal *global) {
                    .value = global->symbol.value};
   uint32_t size = decoder_size_of(decoder, global->symbol.type);
   Words words = global->initializer ? decoder_words(decoder, global->initializer) : NO_WORDS;
-  uint32_t *initial = words.count ? NEW(decoder->context, uint32_t, size) : NULL;
+  uint32_t *initial = words.count ? NEW(decoder->context, uint32_t, size) : nullptr;
   for (uint32_t i = 0; initial && i < size; i++)
     decoder_is_constant(decoder, word_at(words, i), &initial[i]);
   object.initial = initial;

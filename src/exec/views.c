@@ -43,7 +43,7 @@ static const char *flaw_in(const dxk_view *given) {
   if (MAXIMUM(MAXIMUM(given->width, given->height), given->depth) > LARGEST_TEXTURE ||
       given->mip_levels > MOST_MIP_LEVELS || given->samples > MOST_SAMPLES)
     return "has more than 65536 texels on a side, 17 mip levels or 32 samples";
-  return NULL;
+  return nullptr;
 }
 
 // Turns a root parameter's number into its register.
@@ -92,7 +92,7 @@ static bool add_view(Views *views, uint32_t handle, const dxk_view *given, const
                         views_name(views, &views->items[*slot]), views_name(views, view));
   if (slot)
     *slot = handle;
-  return slot != NULL;
+  return slot != nullptr;
 }
 
 bool views_begin(Views *views, Context *context, const RootSignature *root, const dxk_run_options *options) {
@@ -156,7 +156,7 @@ static const char *adopt_format(Views *views, View *view) {
     return arena_format(arena, "%s has %u bytes, but its dimensions need %llu", views_name(views, view),
                         view->size, (unsigned long long)needed)
         .data;
-  return NULL;
+  return nullptr;
 }
 
 static dxk_view_kind kind_for(uint32_t resource_kind) {
@@ -171,7 +171,7 @@ static dxk_view_kind kind_for(uint32_t resource_kind) {
 const char *views_adopt(Views *views, uint32_t handle, ResourceProperties declared) {
   View *view = &views->items[handle];
   if (!handle || (view->declared.basic == declared.basic && view->declared.detail == declared.detail))
-    return NULL;
+    return nullptr;
   dxk_view_kind kind = kind_for(properties_kind(declared));
   bool writable = properties_class(declared) == CLASS_UAV;
   if (kind != view->given.kind || writable != view->given.writable)
@@ -181,7 +181,7 @@ const char *views_adopt(Views *views, uint32_t handle, ResourceProperties declar
         .data;
   view->declared = declared;
   view->stride = kind == DXK_VIEW_STRUCTURED ? MAXIMUM(declared.detail, 1) : 1;
-  return kind == DXK_VIEW_TYPED || kind == DXK_VIEW_TEXTURE ? adopt_format(views, view) : NULL;
+  return kind == DXK_VIEW_TYPED || kind == DXK_VIEW_TEXTURE ? adopt_format(views, view) : nullptr;
 }
 
 const char *views_find(Views *views, const Model *model, const ModelResource *resource, uint32_t index,
@@ -194,7 +194,7 @@ const char *views_find(Views *views, const Model *model, const ModelResource *re
                         : in_range ? "nothing is bound there"
                                    : "that is outside the array";
   if (!problem)
-    return NULL;
+    return nullptr;
   const char *kind = kind_text(kind_for(resource->kind), resource->resource_class == CLASS_UAV);
   return arena_format(&views->context->arena, "needs the %s %.*s%sat %c%u, space %u: %s", kind,
                       SHOW(resource->name), resource->name.size ? " " : "",
@@ -205,7 +205,7 @@ const char *views_find(Views *views, const Model *model, const ModelResource *re
 const char *views_find_in_heap(Views *views, uint32_t index, uint32_t *handle) {
   *handle = number_map_get(&views->by_heap_index, index);
   if (*handle)
-    return NULL;
+    return nullptr;
   return arena_format(&views->context->arena, "needs ResourceDescriptorHeap[%u]: nothing is bound there",
                       index)
       .data;

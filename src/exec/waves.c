@@ -69,7 +69,7 @@ static const Step *scan_partitions(Wave *wave, const Step *step) {
 }
 
 static const Step *ballot(Wave *wave, const Step *step) {
-  uint32_t mask[MASK_WORDS] = {0};
+  uint32_t mask[MASK_WORDS] = {};
   EACH_ACTIVE_LANE(lane, wave) {
     mask[lane / 32] |= (step_input(wave, step, 0)[lane] & 1) << lane % 32;
   }
@@ -81,7 +81,7 @@ static const Step *ballot(Wave *wave, const Step *step) {
 // Gives each lane the mask of those in which all inputs have the same bits.
 static const Step *match(Wave *wave, const Step *step) {
   EACH_ACTIVE_LANE(lane, wave) {
-    uint32_t mask[MASK_WORDS] = {0};
+    uint32_t mask[MASK_WORDS] = {};
     EACH_ACTIVE_LANE(other, wave) {
       uint32_t difference = 0;
       for (uint32_t i = 0; i < step->in_count; i++)

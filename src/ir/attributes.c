@@ -13,14 +13,14 @@ static const struct {
   const char *name;
   int rank;
 } known_kinds[IR_ATTRIBUTE_KIND_COUNT] = {
-    {NULL, RANK_STRING},
+    {nullptr, RANK_STRING},
 #define ATTRIBUTE(name, kind, text) [kind] = {text, RANK_##name},
 #include "ir/attributes.def"
 #undef ATTRIBUTE
 };
 
 const char *ir_attribute_name(uint64_t kind) {
-  return kind < IR_ATTRIBUTE_KIND_COUNT ? known_kinds[kind].name : NULL;
+  return kind < IR_ATTRIBUTE_KIND_COUNT ? known_kinds[kind].name : nullptr;
 }
 
 static int compare_attributes(const void *left, const void *right) {
@@ -105,12 +105,12 @@ const IrAttribute *ir_find_attribute(const IrAttributeSetInfo *set, IrAttributeK
   for (uint32_t index = 0; (set->kinds >> kind & 1) && index < set->count; index++)
     if (set->items[index].kind == kind)
       return &set->items[index];
-  return NULL;
+  return nullptr;
 }
 
 const IrAttribute *ir_find_string_attribute(const IrAttributeSetInfo *set, String key) {
   for (uint32_t index = 0; index < set->count; index++)
     if (set->items[index].kind == IR_ATTRIBUTE_STRING && string_equal(set->items[index].key, key))
       return &set->items[index];
-  return NULL;
+  return nullptr;
 }

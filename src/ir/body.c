@@ -36,7 +36,7 @@ const IrAttachment *ir_attachments(const IrBody *body, IrValue instruction, uint
   while (end < body->attachments.count && body->attachments.items[end].instruction == instruction)
     end++;
   *count = end - first;
-  return *count ? body->attachments.items + first : NULL;
+  return *count ? body->attachments.items + first : nullptr;
 }
 
 IrMetadata ir_attachment(const IrBody *body, IrValue instruction, uint32_t kind) {
@@ -80,5 +80,5 @@ void ir_body_free(Context *context, IrBody *body) {
                     body->attachments.items,  body->use_orders.items,  body->forwards.items};
   for (size_t index = 0; index < COUNT_OF(arrays); index++)
     memory_free(context, arrays[index]);
-  *body = (IrBody){0};
+  *body = (IrBody){};
 }

@@ -32,7 +32,7 @@ static inline IrType ir_type_of(const IrModule *module, const IrBody *body, IrVa
 // The function that a call names; NULL for an indirect call, or an instruction that is not a call.
 static inline IrFunction *ir_callee(const IrModule *module, const IrBody *body, const IrInstruction *call) {
   if (call->opcode != IR_CALL)
-    return NULL;
+    return nullptr;
   return ir_as_function(module, ir_operands(body, call)[call->operand_count - 1]);
 }
 
@@ -45,11 +45,11 @@ static inline const IrInstruction *ir_terminator(const IrBody *body, uint32_t bl
 uint32_t ir_block_of(const IrBody *body, IrValue instruction);
 
 static inline String ir_name(const IrBody *body, IrValue local) {
-  return local < body->names.count ? body->names.items[local] : (String){NULL, 0};
+  return local < body->names.count ? body->names.items[local] : (String){nullptr, 0};
 }
 
 static inline String ir_block_name(const IrBody *body, uint32_t block) {
-  return block < body->block_names.count ? body->block_names.items[block] : (String){NULL, 0};
+  return block < body->block_names.count ? body->block_names.items[block] : (String){nullptr, 0};
 }
 
 static inline IrMetadata ir_location(const IrBody *body, IrValue instruction) {

@@ -6,14 +6,14 @@ bool ir_builder_begin(IrBuilder *builder, IrModule *module, IrFunction *function
   if (!VECTOR_RESERVE(module->context, &builder->body.instructions, type->count + 16) ||
       !VECTOR_RESERVE(module->context, &builder->body.operands, 32))
     return false;
-  ir_emit(builder, (IrInstruction){IR_NOTHING}, NULL, 0);
+  ir_emit(builder, (IrInstruction){IR_NOTHING}, nullptr, 0);
   for (uint32_t index = 0; index < type->count; index++)
-    ir_emit(builder, (IrInstruction){IR_ARGUMENT, .type = type->members[index], .detail = index}, NULL, 0);
+    ir_emit(builder, (IrInstruction){IR_ARGUMENT, .type = type->members[index], .detail = index}, nullptr, 0);
   return true;
 }
 
 IrValue ir_new_label(IrBuilder *builder) {
-  if (!VECTOR_PUSH(builder->module->context, &builder->labels, (IrLabel){0}))
+  if (!VECTOR_PUSH(builder->module->context, &builder->labels, (IrLabel){}))
     return 0;
   return ir_tagged(IR_TAG_BLOCK, builder->labels.count - 1);
 }
@@ -177,7 +177,7 @@ IrValue ir_call(IrBuilder *builder, const IrFunction *callee, const IrValue *arg
     return 0;
   IrInstruction shape = {IR_CALL, .type = ir_type(builder->module, callee->symbol.type)->element,
                          .convention = callee->convention & 1023};
-  IrValue call = ir_emit(builder, shape, NULL, count + 1);
+  IrValue call = ir_emit(builder, shape, nullptr, count + 1);
   if (!call)
     return 0;
   IrValue *slots = builder->body.operands.items + builder->body.operands.count - count - 1;

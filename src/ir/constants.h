@@ -72,12 +72,12 @@ static inline bool ir_is_null(const IrModule *module, IrValue value) {
 // These give NULL if the value is something else.
 static inline IrGlobal *ir_as_global(const IrModule *module, IrValue value) {
   const IrConstant *constant = ir_constant(module, value);
-  return constant->kind == IR_CONSTANT_GLOBAL ? constant->global : NULL;
+  return constant->kind == IR_CONSTANT_GLOBAL ? constant->global : nullptr;
 }
 
 static inline IrFunction *ir_as_function(const IrModule *module, IrValue value) {
   const IrConstant *constant = ir_constant(module, value);
-  return constant->kind == IR_CONSTANT_FUNCTION ? constant->function : NULL;
+  return constant->kind == IR_CONSTANT_FUNCTION ? constant->function : nullptr;
 }
 
 #endif

@@ -18,7 +18,7 @@ enum {
 };
 
 static const IrDebugField rows[ROW_COUNT] = {
-#define NODE(name, code, text, operands, numbers, fields) {NULL},
+#define NODE(name, code, text, operands, numbers, fields) {nullptr},
 #define FIELD(node, name, text, kind, slot, position, options, fallback)                                     \
   {text, IR_FIELD_##kind, slot, position, options, fallback},
 #include "ir/debug_info.def"
@@ -45,33 +45,32 @@ static const struct {
 };
 
 const IrDebugLayout *ir_debug_layout(uint64_t record_code) {
-  return record_code < IR_DI_KIND_LIMIT && layouts[record_code].name ? &layouts[record_code] : NULL;
+  return record_code < IR_DI_KIND_LIMIT && layouts[record_code].name ? &layouts[record_code] : nullptr;
 }
 
 const IrDebugLayout *ir_debug_layout_named(String name) {
   for (size_t i = 0; i < COUNT_OF(layouts); i++)
     if (layouts[i].name && string_is(name, layouts[i].name))
       return &layouts[i];
-  return NULL;
+  return nullptr;
 }
 
 const IrDebugField *ir_debug_field_named(const IrDebugLayout *layout, String name) {
   for (const IrDebugField *field = layout->fields; field < layout->fields + layout->field_count; field++)
     if (name.size && name.data[0] == field->name[0] && string_is(name, field->name))
       return field;
-  return NULL;
+  return nullptr;
 }
 
 const char *ir_debug_word(IrDebugFieldKind kind, uint64_t value) {
   if (value > UINT16_MAX)
-    return NULL;
+    return nullptr;
   switch ((uint32_t)kind << 16 | (uint32_t)value) {
 #define WORD(kind, value, text)                                                                              \
-  case IR_FIELD_##kind << 16 | (value):                                                                      \
-    return text;
+  case IR_FIELD_##kind << 16 | (value): return text;
 #include "ir/dwarf.def"
 #undef WORD
-  default: return NULL;
+  default: return nullptr;
   }
 }
 
@@ -108,13 +107,13 @@ IrMetadata ir_debug_location(IrModule *module, uint32_t line, uint32_t column, I
 
 IrMetadata ir_debug_operand_named(const IrModule *module, IrMetadata node, String name) {
   const IrDebugLayout *layout = ir_debug_layout(ir_debug_kind(module, node));
-  const IrDebugField *field = layout ? ir_debug_field_named(layout, name) : NULL;
+  const IrDebugField *field = layout ? ir_debug_field_named(layout, name) : nullptr;
   return field && ir_debug_field_is_operand(field) ? ir_md_operand(module, node, field->slot) : 0;
 }
 
 IrSourcePosition ir_source_position(const IrModule *module, IrMetadata location) {
   if (ir_debug_kind(module, location) != IR_DI_LOCATION)
-    return (IrSourcePosition){{NULL, 0}, 0, 0};
+    return (IrSourcePosition){{nullptr, 0}, 0, 0};
   IrMetadata file = ir_md_operand(module, location, IR_DI_LOCATION_SCOPE);
   if (ir_debug_kind(module, file) != IR_DI_FILE)
     file = ir_debug_operand_named(module, file, STRING("file"));

@@ -16,8 +16,8 @@ static void set_operand(IrModule *module, IrMetadata id, uint32_t slot, IrMetada
 // Chains the members of each unit, so that many units take no longer than one.
 static void list_subprograms(IrModule *module, const IdVector *members) {
   Context *context = module->context;
-  NumberMap heads = {0};
-  IdVector list = {0};
+  NumberMap heads = {};
+  IdVector list = {};
   uint32_t *next = HEAP_NEW(context, uint32_t, members->count + 1);
   for (uint32_t end = members->count & ~1U; next && end; end -= 2) {
     next[end] = number_map_get(&heads, members->items[end - 1]);

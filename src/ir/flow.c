@@ -6,7 +6,7 @@ static bool open_lists(IrLists *lists, Arena *arena, uint32_t node_count) {
   for (uint32_t node = 0; node < node_count; node++)
     lists->starts[node + 2] += lists->starts[node + 1];
   lists->items = arena_allocate(arena, lists->starts[node_count + 1], sizeof(uint32_t));
-  return lists->items != NULL;
+  return lists->items != nullptr;
 }
 
 static void add_to_list(IrLists *lists, uint32_t node, uint32_t item) {

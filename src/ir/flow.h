@@ -21,7 +21,7 @@ static inline IrList ir_list(IrLists lists, uint32_t node) {
   return (IrList){lists.items + lists.starts[node], lists.starts[node + 1] - lists.starts[node]};
 }
 
-#define IR_UNREACHED UINT32_MAX
+constexpr uint32_t IR_UNREACHED = UINT32_MAX;
 
 typedef struct IrFlow {
   uint32_t block_count;

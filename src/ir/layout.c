@@ -1,7 +1,7 @@
 #include "ir/layout.h"
 
 // Far above any real size, and low enough that adding two sizes cannot overflow.
-#define LARGEST_SIZE (UINT64_C(1) << 60)
+constexpr uint64_t LARGEST_SIZE = UINT64_C(1) << 60;
 
 static void set_rule(IrLayout *layout, IrAlignmentRule rule) {
   enum { MOST_RULES = 64 };
@@ -17,7 +17,7 @@ static void set_rule(IrLayout *layout, IrAlignmentRule rule) {
 
 // One item of the string: a letter and up to three numbers with colons between them.
 static void read_item(IrLayout *layout, String item) {
-  uint32_t numbers[3] = {0}, position = 0;
+  uint32_t numbers[3] = {}, position = 0;
   for (size_t at = 1; at < item.size && position < COUNT_OF(numbers); at++) {
     if (item.data[at] == ':')
       position++;
@@ -59,7 +59,7 @@ void ir_layout_begin(IrLayout *layout, const IrModule *module, String data_layou
 // An integer without a rule takes that of the next wider one, or else of the widest. Floats and vectors
 // without one are aligned to their size, rounded up to a power of two.
 static IrTypeLayout scalar_layout(const IrLayout *layout, char kind, uint64_t bits) {
-  const IrAlignmentRule *best = NULL;
+  const IrAlignmentRule *best = nullptr;
   for (uint32_t index = 0; index < layout->rules.count; index++) {
     const IrAlignmentRule *rule = &layout->rules.items[index];
     if (rule->kind != kind || (kind != 'i' && rule->bits != bits))
@@ -70,7 +70,7 @@ static IrTypeLayout scalar_layout(const IrLayout *layout, char kind, uint64_t bi
   }
   uint64_t bytes = MAXIMUM((bits + 7) / 8, 1);
   uint32_t alignment = best ? best->alignment : UINT32_C(1) << MINIMUM(bit_length(bytes - 1), 30);
-  return (IrTypeLayout){align_up(bytes, alignment), alignment, NULL};
+  return (IrTypeLayout){align_up(bytes, alignment), alignment, nullptr};
 }
 
 static uint64_t multiply_sizes(uint64_t size, uint64_t count) {
@@ -96,11 +96,11 @@ static IrTypeLayout struct_layout(IrLayout *layout, const IrTypeInfo *info, unsi
 
 static IrTypeLayout array_layout(IrLayout *layout, const IrTypeInfo *info, unsigned depth) {
   IrTypeLayout element = layout_at_depth(layout, info->element, depth + 1);
-  return (IrTypeLayout){multiply_sizes(element.size, info->count), element.alignment, NULL};
+  return (IrTypeLayout){multiply_sizes(element.size, info->count), element.alignment, nullptr};
 }
 
 static IrTypeLayout compute_layout(IrLayout *layout, const IrTypeInfo *info, unsigned depth) {
-  IrTypeLayout pointer = {layout->pointer_size, layout->pointer_alignment, NULL};
+  IrTypeLayout pointer = {layout->pointer_size, layout->pointer_alignment, nullptr};
   // DXC lays a vector out like an array, so that a float3 takes 12 bytes.
   switch (info->kind) {
   case IR_TYPE_INTEGER: return scalar_layout(layout, 'i', info->count);
@@ -117,11 +117,11 @@ static IrTypeLayout compute_layout(IrLayout *layout, const IrTypeInfo *info, uns
   case IR_TYPE_ARRAY: return array_layout(layout, info, depth);
   case IR_TYPE_TARGET:
     if (info->number_count && string_is(info->name, "dx.Padding"))
-      return (IrTypeLayout){info->members[info->count], 1, NULL};
+      return (IrTypeLayout){info->members[info->count], 1, nullptr};
     if (info->count && string_is(info->name, "dx.Layout"))
       return layout_at_depth(layout, info->members[0], depth + 1);
     return pointer;
-  default: return (IrTypeLayout){0, 1, NULL};
+  default: return (IrTypeLayout){0, 1, nullptr};
   }
 }
 
@@ -129,7 +129,7 @@ static IrTypeLayout layout_at_depth(IrLayout *layout, IrType type, unsigned dept
   Context *context = layout->module->context;
   if (!WITHIN_LIMIT(context, NESTING, depth) ||
       (type >= layout->known.count && !VECTOR_RESIZE(context, &layout->known, layout->module->types.count)))
-    return (IrTypeLayout){0, 1, NULL};
+    return (IrTypeLayout){0, 1, nullptr};
   if (!layout->known.items[type].alignment) {
     IrTypeLayout computed = compute_layout(layout, ir_type(layout->module, type), depth);
     layout->known.items[type] = computed;

@@ -5,7 +5,7 @@ enum { MOST_FIELDS = 4 };
 
 // Takes the text before the next separator off `*rest`. False if either side of a separator is empty.
 static bool take(String *rest, char separator, String *piece) {
-  const char *found = memchr(rest->data, separator, rest->size);
+  const char *found = rest->size ? memchr(rest->data, separator, rest->size) : nullptr;
   *piece = (String){rest->data, found ? (size_t)(found - rest->data) : rest->size};
   *rest = string_skip(*rest, piece->size + 1);
   return !found || (piece->size && rest->size);
@@ -41,7 +41,7 @@ static bool has_alignments(String field, String rest, unsigned first, uint64_t n
 
 static bool is_item(String rest) {
   String field;
-  uint64_t numbers[MOST_FIELDS] = {0};
+  uint64_t numbers[MOST_FIELDS] = {};
   if (!take(&rest, ':', &field))
     return false;
   char letter = field.data[0];

@@ -66,13 +66,14 @@ IrMetadata ir_md_reserve(IrModule *module, uint32_t count) {
 
 const IrNamedMetadata *ir_named_metadata(const IrModule *module, String name) {
   uint32_t position = string_map_get(&module->named_metadata_names, name);
-  return position ? &module->named_metadata.items[position - 1] : NULL;
+  return position ? &module->named_metadata.items[position - 1] : nullptr;
 }
 
 void ir_set_named_metadata(IrModule *module, String name, const IrMetadata *operands, uint32_t count) {
   Context *context = module->context;
   IrNamedMetadata named = {name, arena_copy(&context->arena, operands, count, sizeof *operands), count};
-  uint32_t *position = named.operands ? string_map_slot(context, &module->named_metadata_names, name) : NULL;
+  uint32_t *position =
+      named.operands ? string_map_slot(context, &module->named_metadata_names, name) : nullptr;
   if (position && *position)
     module->named_metadata.items[*position - 1] = named;
   else if (position && VECTOR_PUSH(context, &module->named_metadata, named))

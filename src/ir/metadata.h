@@ -68,7 +68,7 @@ static inline bool ir_md_as_integer(const IrModule *module, IrMetadata node, uin
 
 static inline String ir_md_as_string(const IrModule *module, IrMetadata node) {
   const IrMetadataNode *entry = ir_metadata(module, node);
-  return entry->kind == IR_METADATA_STRING ? (String){entry->text, entry->count} : (String){NULL, 0};
+  return entry->kind == IR_METADATA_STRING ? (String){entry->text, entry->count} : (String){nullptr, 0};
 }
 
 // NULL if there is none. The pointer is good until named metadata is added or removed.

@@ -22,8 +22,7 @@ bool ir_table_grow(IrModule *module, void *items, uint32_t count, uint32_t *capa
   return true;
 }
 
-#define NAME(literal)                                                                                        \
-  { literal, sizeof(literal) - 1 }
+#define NAME(literal) {literal, sizeof(literal) - 1}
 
 IrModule *ir_module_create(Context *context, IrDialect dialect) {
   static const IrTypeInfo first_types[IR_FIRST_FREE_TYPE] = {{IR_TYPE_NONE},
@@ -54,7 +53,7 @@ IrModule *ir_module_create(Context *context, IrDialect dialect) {
                                                           NAME("dereferenceable_or_null")};
   IrModule *module = NEW(context, IrModule, 1);
   if (!module)
-    return NULL;
+    return nullptr;
   module->context = context;
   module->dialect = dialect;
   module->next_symbol_suffix = 1;
@@ -62,15 +61,15 @@ IrModule *ir_module_create(Context *context, IrDialect dialect) {
       !IR_TABLE_RESERVE(module, metadata, 64) || !IR_TABLE_RESERVE(module, attribute_sets, 8) ||
       !IR_TABLE_RESERVE(module, attribute_lists, 8) ||
       !VECTOR_RESERVE(context, &module->metadata_kinds, 2 * IR_FIXED_KIND_COUNT))
-    return NULL;
+    return nullptr;
   memcpy(module->types.items, first_types, sizeof first_types);
   module->types.count = IR_FIRST_FREE_TYPE;
   memcpy(module->metadata_kinds.items, fixed_kinds, sizeof fixed_kinds);
   module->metadata_kinds.count = IR_FIXED_KIND_COUNT;
-  module->constants.items[module->constants.count++] = (IrConstant){0};
-  module->metadata.items[module->metadata.count++] = (IrMetadataNode){0};
-  module->attribute_sets.items[module->attribute_sets.count++] = (IrAttributeSetInfo){0};
-  module->attribute_lists.items[module->attribute_lists.count++] = (IrAttributeListInfo){0};
+  module->constants.items[module->constants.count++] = (IrConstant){};
+  module->metadata.items[module->metadata.count++] = (IrMetadataNode){};
+  module->attribute_sets.items[module->attribute_sets.count++] = (IrAttributeSetInfo){};
+  module->attribute_lists.items[module->attribute_lists.count++] = (IrAttributeListInfo){};
   return module;
 }
 
@@ -98,7 +97,7 @@ static bool add_symbol(IrModule *module, IrSymbol *symbol, String name, IrConsta
 IrGlobal *ir_add_global(IrModule *module, String name, IrType type, uint32_t address_space) {
   IrGlobal *global = NEW(module->context, IrGlobal, 1);
   if (!global)
-    return NULL;
+    return nullptr;
   global->symbol = (IrSymbol){.type = type, .index = module->globals.count};
   global->address_space = address_space;
   IrConstant address = {IR_CONSTANT_GLOBAL, .type = ir_pointer_to(module, type, address_space),
@@ -106,19 +105,19 @@ IrGlobal *ir_add_global(IrModule *module, String name, IrType type, uint32_t add
   return add_symbol(module, &global->symbol, name, address) &&
                  VECTOR_PUSH(module->context, &module->globals, global)
              ? global
-             : NULL;
+             : nullptr;
 }
 
 IrFunction *ir_add_function(IrModule *module, String name, IrType type) {
   IrFunction *function = NEW(module->context, IrFunction, 1);
   if (!function)
-    return NULL;
+    return nullptr;
   function->symbol = (IrSymbol){.type = type, .index = module->functions.count};
   IrConstant address = {IR_CONSTANT_FUNCTION, .type = ir_pointer_to(module, type, 0), .function = function};
   return add_symbol(module, &function->symbol, name, address) &&
                  VECTOR_PUSH(module->context, &module->functions, function)
              ? function
-             : NULL;
+             : nullptr;
 }
 
 IrValue ir_find_symbol(const IrModule *module, String name) {

@@ -15,10 +15,10 @@ String ir_claim_name(IrModule *module, StringMap *names, String name, uint32_t i
     candidate = arena_format(&module->context->arena, "%.*s%s%u", (int)name.size, name.data, separator,
                              (unsigned)(*next_suffix)++);
   }
-  return (String){NULL, 0};
+  return (String){nullptr, 0};
 }
 
-#define LOOK_UP(names, index) ((index) < COUNT_OF(names) ? (names)[index] : NULL)
+#define LOOK_UP(names, index) ((index) < COUNT_OF(names) ? (names)[index] : nullptr)
 
 const char *ir_opcode_name(unsigned opcode) {
   static const char *const names[] = {
@@ -43,7 +43,7 @@ const char *ir_atomic_operation_name(unsigned operation) {
 }
 
 const char *ir_ordering_name(unsigned ordering) {
-  static const char *const names[] = {NULL,      "unordered", "monotonic", "acquire",
+  static const char *const names[] = {nullptr,   "unordered", "monotonic", "acquire",
                                       "release", "acq_rel",   "seq_cst"};
   return LOOK_UP(names, ordering);
 }

@@ -23,7 +23,7 @@ static void record_value(IrModule *module, IrMetadata node) {
   IrValue value = ir_md_as_value(module, node);
   const IrConstant *constant = ir_constant(module, value);
   IrMetadata pointee = constant->kind == IR_CONSTANT_GLOBAL ? 0 : pointee_record(module, constant->type);
-  IrMetadata *operands = pointee ? NEW(module->context, IrMetadata, 3) : NULL;
+  IrMetadata *operands = pointee ? NEW(module->context, IrMetadata, 3) : nullptr;
   if (!operands)
     return;
   if (constant->kind == IR_CONSTANT_EXPRESSION && constant->opcode == IR_BITCAST)
@@ -39,7 +39,7 @@ void ir_record_pointees(IrModule *module) {
   Context *context = module->context;
   for (IrMetadata node = 1, count = module->metadata.count; node < count; node++)
     record_value(module, node);
-  IdVector records = {0}, operands = {0};
+  IdVector records = {}, operands = {};
   for (uint32_t i = 0; i < module->functions.count; i++) {
     const IrSymbol *symbol = &module->functions.items[i]->symbol;
     const IrTypeInfo *signature = ir_type(module, symbol->type);
@@ -93,8 +93,9 @@ static void restore_function(IrModule *module, IrMetadata record) {
   IrFunction *function = ir_as_function(module, ir_md_as_value(module, ir_md_operand(module, record, 0)));
   const IrTypeInfo *signature = ir_type(module, function ? function->symbol.type : 0);
   uint32_t count = (uint32_t)signature->count;
-  IrType *types =
-      function && ir_md_count(module, record) == count + 2 ? NEW(module->context, IrType, count + 1) : NULL;
+  IrType *types = function && ir_md_count(module, record) == count + 2
+                      ? NEW(module->context, IrType, count + 1)
+                      : nullptr;
   if (!types)
     return;
   for (uint32_t position = 0; position <= count; position++)

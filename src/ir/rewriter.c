@@ -19,7 +19,7 @@ bool ir_rewriter_begin(IrRewriter *rewriter, IrBuilder *builder, const IrBody *o
 
 void ir_rewriter_end(IrRewriter *rewriter) {
   memory_free(rewriter->builder->module->context, rewriter->values);
-  rewriter->values = NULL;
+  rewriter->values = nullptr;
 }
 
 void ir_rewrite_blocks(IrRewriter *rewriter, const uint32_t *blocks, uint32_t count, IrVisit *visit,
@@ -53,7 +53,7 @@ bool ir_rewrite_function(IrModule *module, IrFunction *function, IrVisit *visit,
   for (IrValue argument = 1; argument < MINIMUM(builder.body.instructions.count, old->names.count);
        argument++)
     ir_set_name(module->context, &builder.body, argument, ir_name(old, argument));
-  ir_rewrite_blocks(&rewriter, NULL, old->blocks.count, visit, pass);
+  ir_rewrite_blocks(&rewriter, nullptr, old->blocks.count, visit, pass);
   ir_rewriter_end(&rewriter);
   return ir_builder_finish(&builder);
 }
@@ -65,7 +65,7 @@ static IrValue mapped_metadata(IrRewriter *rewriter, IrValue old_local) {
   if (value && ir_is_local(value))
     return ir_tagged(IR_TAG_WRAPPED, value);
   return ir_metadata_operand(module, ir_is_constant(value) ? ir_md_value(module, value)
-                                                           : ir_md_tuple(module, NULL, 0));
+                                                           : ir_md_tuple(module, nullptr, 0));
 }
 
 IrValue ir_mapped_slowly(IrRewriter *rewriter, IrValue old) {

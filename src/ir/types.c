@@ -15,7 +15,7 @@ static ALWAYS_INLINE bool same_type(const IrTypeInfo *a, const IrTypeInfo *b) {
 // The new entry, zeroed, or NULL.
 static ALWAYS_INLINE IrTypeInfo *append_type(IrModule *module) {
   if (!IR_TABLE_RESERVE(module, types, 1))
-    return NULL;
+    return nullptr;
   return memset(&module->types.items[module->types.count++], 0, sizeof(IrTypeInfo));
 }
 
@@ -31,8 +31,8 @@ static ALWAYS_INLINE IrType intern_type(IrModule *module, IrTypeInfo info) {
       return type;
   const IrType *copy = info.kind >= IR_TYPE_STRUCT
                            ? arena_copy(&module->context->arena, info.members, members, sizeof(IrType))
-                           : NULL;
-  IrTypeInfo *added = copy || info.kind < IR_TYPE_STRUCT ? append_type(module) : NULL;
+                           : nullptr;
+  IrTypeInfo *added = copy || info.kind < IR_TYPE_STRUCT ? append_type(module) : nullptr;
   if (!added)
     return 0;
   // Field by field, since copying a struct that was just put together stalls the processor.

@@ -170,7 +170,7 @@ static bool verify_declaration(Verifier *verifier, const IrFunction *function) {
     return symbol_fault(verifier, symbol, "has the attribute 'builtin', which is only for calls");
   if (ir_has_attribute(module, function->attributes, IR_ATTRIBUTE_JUMP_TABLE) && !symbol->unnamed_address)
     return symbol_fault(verifier, symbol, "has the attribute 'jumptable', which needs 'unnamed_addr'");
-  return verify_attributes(verifier, function->attributes, symbol->type, NULL, (uint32_t)type->count);
+  return verify_attributes(verifier, function->attributes, symbol->type, nullptr, (uint32_t)type->count);
 }
 
 static bool verify_comdats(Verifier *verifier) {
@@ -179,7 +179,7 @@ static bool verify_comdats(Verifier *verifier) {
     IrValue address = ir_find_symbol(module, module->comdats.items[index].name);
     const IrGlobal *global = ir_as_global(module, address);
     const IrFunction *function = ir_as_function(module, address);
-    const IrSymbol *symbol = global ? &global->symbol : function ? &function->symbol : NULL;
+    const IrSymbol *symbol = global ? &global->symbol : function ? &function->symbol : nullptr;
     if (symbol && symbol->linkage == IR_PRIVATE)
       return symbol_fault(verifier, symbol, "names a comdat, so it cannot be private");
   }
@@ -191,12 +191,12 @@ static bool list_plain_types(Verifier *verifier) {
   size_t locals = 0;
   for (uint32_t index = 0; index < module->functions.count; index++)
     locals = MAXIMUM(locals, module->functions.items[index]->body.instructions.count);
-  IrType *types = memory_resize(verifier->context, NULL, module->constants.count + locals, sizeof *types);
+  IrType *types = memory_resize(verifier->context, nullptr, module->constants.count + locals, sizeof *types);
   const IrConstant *constants = module->constants.items;
   for (uint32_t index = 0, count = types ? module->constants.count : 0; index < count; index++)
     types[index] = constants[index].type & (0U - (constants[index].kind < IR_CONSTANT_AGGREGATE));
   verifier->plain_types = types;
-  return types != NULL;
+  return types != nullptr;
 }
 
 static bool verify_module(Verifier *verifier) {
@@ -206,7 +206,7 @@ static bool verify_module(Verifier *verifier) {
     if (!verify_declaration(verifier, verifier->fault->function))
       return false;
   }
-  verifier->fault->function = NULL;
+  verifier->fault->function = nullptr;
   for (uint32_t index = 0; index < module->globals.count; index++)
     if (!verify_global(verifier, module->globals.items[index]))
       return false;
@@ -215,7 +215,7 @@ static bool verify_module(Verifier *verifier) {
   for (uint32_t index = 0; index < module->functions.count; index++)
     if (ir_has_body(module->functions.items[index]) && !verify_body(verifier, module->functions.items[index]))
       return false;
-  *verifier->fault = (IrFault){0};
+  *verifier->fault = (IrFault){};
   verifier->fault->harmless = !verify_debug_links(verifier);
   return !verifier->fault->harmless;
 }
@@ -227,7 +227,7 @@ bool ir_verify(IrModule *module, IrFault *fault) {
   verifier.walks_nodes = verify_nodes_can_fail(module);
   for (uint32_t set = 1; set < module->attribute_sets.count; set++)
     verifier.has_in_alloca |= (module->attribute_sets.items[set].kinds & IR_ATTRIBUTE_BIT(IN_ALLOCA)) != 0;
-  *fault = (IrFault){0};
+  *fault = (IrFault){};
   size_t lists = module->attribute_lists.count * sizeof(IrType), types = module->types.count,
          constants = module->constants.count, nodes = module->metadata.count;
   uint8_t *marks = HEAP_NEW(context, uint8_t, lists + types + constants + nodes + module->functions.count);
@@ -257,8 +257,8 @@ bool ir_verify_or_fail(IrModule *module) {
   IrFault fault;
   if (ir_verify(module, &fault) || !fault.text || fault.harmless)
     return context_ok(context);
-  Place place = {{NULL, 0}};
-  const IrBody *body = fault.function ? &fault.function->body : NULL;
+  Place place = {{nullptr, 0}};
+  const IrBody *body = fault.function ? &fault.function->body : nullptr;
   if (body && body->blocks.count && fault.instruction >= body->blocks.items[0].first)
     place.name = arena_format(&context->arena, "function '%.*s', instruction %u (%s)",
                               SHOW(fault.function->symbol.name),

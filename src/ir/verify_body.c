@@ -35,7 +35,7 @@ static ALWAYS_INLINE bool is_plainly_right(const Walk *walk, const IrInstruction
   uint32_t count = instruction->operand_count;
   IrType type = instruction->type;
   if (instruction->opcode == IR_CALL) {
-    const IrFunction *callee = count ? ir_as_function(module, operands[--count]) : NULL;
+    const IrFunction *callee = count ? ir_as_function(module, operands[--count]) : nullptr;
     const IrTypeInfo *info = ir_type(module, callee ? callee->symbol.type : 0);
     if (!callee || info->count != count ||
         verifier->intrinsics[callee->symbol.index] > VERIFY_UNKNOWN_INTRINSIC ||
@@ -110,7 +110,7 @@ static bool verify_phi_entries(Walk *walk, IrValue phi) {
   Verifier *verifier = walk->verifier;
   const IrInstruction *instruction = ir_instruction(verifier->body, phi);
   const IrValue *operands = ir_operands(verifier->body, instruction);
-  IrList predecessors = walk->block_of ? ir_list(walk->flow.predecessors, walk->block) : (IrList){NULL, 0};
+  IrList predecessors = walk->block_of ? ir_list(walk->flow.predecessors, walk->block) : (IrList){nullptr, 0};
   if (instruction->operand_count != 2 * predecessors.count || (!predecessors.count && !verifier->modern))
     return verify_fault(verifier, "expected one entry for each of the %u edges into the block, found %u",
                         (unsigned)predecessors.count, instruction->operand_count / 2U);
@@ -186,7 +186,7 @@ static bool verify_blocks(Walk *walk) {
     if (!verify_block(walk, block))
       return false;
   }
-  return order != NULL;
+  return order != nullptr;
 }
 
 // What building the graph relies on.
@@ -225,7 +225,7 @@ static bool map_blocks(Walk *walk) {
 
 bool verify_body(Verifier *verifier, const IrFunction *function) {
   const IrBody *body = verifier->body = &function->body;
-  *verifier->fault = (IrFault){NULL, function, 0};
+  *verifier->fault = (IrFault){nullptr, function, 0};
   Walk walk = {verifier, .first_instruction = body->blocks.items[0].first};
   walk.starts[IR_TAG_LOCAL] = walk.sizes[IR_TAG_CONSTANT] = verifier->module->constants.count;
   walk.sizes[IR_TAG_LOCAL] = body->instructions.count;

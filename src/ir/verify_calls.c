@@ -161,7 +161,7 @@ bool verify_recognize_intrinsic(Verifier *verifier, const IrFunction *function) 
   *found = VERIFY_UNKNOWN_INTRINSIC;
   for (size_t index = 0; index < COUNT_OF(intrinsics) && !verifier->modern; index++) {
     String stem = string_from(intrinsics[index].name), rest = string_skip(name, stem.size);
-    bool overloaded = strpbrk(intrinsics[index].signature, "FIP") != NULL;
+    bool overloaded = strpbrk(intrinsics[index].signature, "FIP") != nullptr;
     if (string_starts_with(name, stem) && (overloaded ? rest.size && rest.data[0] == '.' : !rest.size))
       *found = (uint8_t)(FIRST_INTRINSIC + index);
   }

@@ -4,29 +4,29 @@
 
 // What a field may hold: a bit for each debug kind, and these.
 #define KIND(name) (UINT64_C(1) << IR_DI_##name)
-#define NOTHING (UINT64_C(1) << 0)
-#define TYPE_NAME (UINT64_C(1) << 1) // the identifier of a composite type
-#define TUPLE (UINT64_C(1) << 2)
-#define CONSTANT (UINT64_C(1) << 3)
-#define TYPES (KIND(BASIC_TYPE) | KIND(DERIVED_TYPE) | KIND(COMPOSITE_TYPE) | KIND(SUBROUTINE_TYPE))
-#define LOCAL_SCOPES (KIND(SUBPROGRAM) | KIND(BLOCK) | KIND(FILE_BLOCK))
-#define SCOPES (TYPES | LOCAL_SCOPES | KIND(FILE) | KIND(COMPILE_UNIT) | KIND(NAMESPACE) | KIND(MODULE))
-#define TEMPLATES (KIND(TEMPLATE_TYPE) | KIND(TEMPLATE_VALUE))
+constexpr uint64_t NOTHING = UINT64_C(1) << 0;
+constexpr uint64_t TYPE_NAME = UINT64_C(1) << 1; // the identifier of a composite type
+constexpr uint64_t TUPLE = UINT64_C(1) << 2;
+constexpr uint64_t CONSTANT = UINT64_C(1) << 3;
+constexpr uint64_t TYPES =
+    KIND(BASIC_TYPE) | KIND(DERIVED_TYPE) | KIND(COMPOSITE_TYPE) | KIND(SUBROUTINE_TYPE);
+constexpr uint64_t LOCAL_SCOPES = KIND(SUBPROGRAM) | KIND(BLOCK) | KIND(FILE_BLOCK);
+constexpr uint64_t SCOPES =
+    TYPES | LOCAL_SCOPES | KIND(FILE) | KIND(COMPILE_UNIT) | KIND(NAMESPACE) | KIND(MODULE);
+constexpr uint64_t TEMPLATES = KIND(TEMPLATE_TYPE) | KIND(TEMPLATE_VALUE);
 #define ENTITIES                                                                                             \
   (SCOPES | TEMPLATES | KIND(GENERIC) | KIND(SUBRANGE) | KIND(ENUMERATOR) | KIND(GLOBAL) | KIND(LOCAL) |     \
    KIND(PROPERTY) | KIND(IMPORT))
-#define TYPE_REFERENCE (NOTHING | TYPE_NAME | TYPES)
-#define SCOPE_REFERENCE (NOTHING | TYPE_NAME | SCOPES)
+constexpr uint64_t TYPE_REFERENCE = NOTHING | TYPE_NAME | TYPES;
+constexpr uint64_t SCOPE_REFERENCE = NOTHING | TYPE_NAME | SCOPES;
 
 typedef struct FieldRule {
   uint8_t node, slot;
   uint64_t allowed, elements; // `elements`: what a tuple there may hold; 0 for anything
 } FieldRule;
 
-#define FIELD(node, field, allowed)                                                                          \
-  { IR_DI_##node, IR_DI_##node##_##field, allowed, 0 }
-#define LIST(node, field, elements)                                                                          \
-  { IR_DI_##node, IR_DI_##node##_##field, NOTHING | TUPLE, elements }
+#define FIELD(node, field, allowed) {IR_DI_##node, IR_DI_##node##_##field, allowed, 0}
+#define LIST(node, field, elements) {IR_DI_##node, IR_DI_##node##_##field, NOTHING | TUPLE, elements}
 
 // Sorted by node.
 static const FieldRule field_rules[] = {FIELD(LOCATION, SCOPE, LOCAL_SCOPES),
@@ -142,7 +142,7 @@ static bool has_file_name(const IrModule *module, IrMetadata node, uint32_t slot
 static const char *flags_problem(const IrModule *module, IrMetadata node, uint32_t slot) {
   return (ir_debug_number(module, node, slot) & REFERENCE_FLAGS) == REFERENCE_FLAGS
              ? "is flagged as both kinds of reference"
-             : NULL;
+             : nullptr;
 }
 
 static const char *unit_problem(const IrModule *module, IrMetadata unit) {
@@ -150,7 +150,7 @@ static const char *unit_problem(const IrModule *module, IrMetadata unit) {
   for (uint32_t index = 0; index < ir_md_count(module, enums); index++)
     if (tag_of(module, ir_md_operand(module, enums, index)) != TAG_ENUMERATION)
       return "lists another type among its enums";
-  return has_file_name(module, unit, IR_DI_COMPILE_UNIT_FILE) ? NULL : "has no file name";
+  return has_file_name(module, unit, IR_DI_COMPILE_UNIT_FILE) ? nullptr : "has no file name";
 }
 
 static const char *subprogram_problem(Verifier *verifier, IrMetadata node) {
@@ -173,13 +173,14 @@ static const char *problem_of(Verifier *verifier, IrMetadata node) {
   const IrModule *module = verifier->module;
   uint16_t tag = tag_of(module, node);
   switch (ir_debug_kind(module, node)) {
-  case IR_DI_GENERIC: return tag ? NULL : "has no tag";
+  case IR_DI_GENERIC: return tag ? nullptr : "has no tag";
   case IR_DI_SUBRANGE:
-    return (int64_t)ir_debug_number(module, node, IR_DI_SUBRANGE_COUNT) < -1 ? "has a negative count" : NULL;
+    return (int64_t)ir_debug_number(module, node, IR_DI_SUBRANGE_COUNT) < -1 ? "has a negative count"
+                                                                             : nullptr;
   case IR_DI_DERIVED_TYPE:
     return tag != TAG_MEMBER_POINTER ||
                    holds(verifier, ir_md_operand(module, node, IR_DI_DERIVED_TYPE_EXTRA_DATA), TYPE_REFERENCE)
-               ? NULL
+               ? nullptr
                : "points to a member of what is not a type";
   case IR_DI_COMPOSITE_TYPE:
     if ((tag == TAG_CLASS || tag == TAG_UNION) && !has_file_name(module, node, IR_DI_COMPOSITE_TYPE_FILE))
@@ -192,14 +193,14 @@ static const char *problem_of(Verifier *verifier, IrMetadata node) {
     return !ir_debug_number(module, node, IR_DI_BLOCK_LINE) &&
                    ir_debug_number(module, node, IR_DI_BLOCK_COLUMN)
                ? "has a column but no line"
-               : NULL;
-  case IR_DI_MODULE: return has_text(module, node, IR_DI_MODULE_NAME) ? NULL : "has no name";
+               : nullptr;
+  case IR_DI_MODULE: return has_text(module, node, IR_DI_MODULE_NAME) ? nullptr : "has no name";
   case IR_DI_GLOBAL:
     if (ir_as_function(module, ir_md_as_value(module, ir_md_operand(module, node, IR_DI_GLOBAL_VARIABLE))))
       return "names a function";
-    return has_text(module, node, IR_DI_GLOBAL_NAME) ? NULL : "has no name";
-  case IR_DI_EXPRESSION: return find_piece(module, node) == UINT32_MAX ? "is not well-formed" : NULL;
-  default: return NULL;
+    return has_text(module, node, IR_DI_GLOBAL_NAME) ? nullptr : "has no name";
+  case IR_DI_EXPRESSION: return find_piece(module, node) == UINT32_MAX ? "is not well-formed" : nullptr;
+  default: return nullptr;
   }
 }
 
@@ -292,7 +293,7 @@ static bool describes(const IrModule *module, IrMetadata subprogram, const IrFun
 // LLVM 3.7 objects to a foreign subprogram only if the first location in it lies in a lexical block.
 static bool verify_locations_belong(Verifier *verifier, const IrFunction *function) {
   const IrModule *module = verifier->module;
-  NumberMap seen = {0};
+  NumberMap seen = {};
   bool valid = true;
   for (IrValue value = 1; valid && value < function->body.locations.count; value++) {
     IrMetadata outermost = end_of_chain(verifier, function->body.locations.items[value]);
@@ -302,7 +303,7 @@ static bool verify_locations_belong(Verifier *verifier, const IrFunction *functi
       continue;
     valid = number_map_set(verifier->context, &seen, owner, true);
     if (scope != owner && !describes(module, owner, function)) {
-      *verifier->fault = (IrFault){NULL, function, value};
+      *verifier->fault = (IrFault){nullptr, function, value};
       valid = verify_fault(verifier, "the !dbg location lies in the subprogram of another function");
     }
   }
@@ -365,7 +366,7 @@ bool verify_debug_links(Verifier *verifier) {
     *done = true;
   }
   const IrNamedMetadata *units = ir_named_metadata(module, STRING("llvm.dbg.cu"));
-  StringMap types = {0};
+  StringMap types = {};
   bool valid = !units || verify_type_names(verifier, units, &types);
   string_map_free(verifier->context, &types);
   return valid;

@@ -53,7 +53,7 @@ static bool ranges_touch(Range a, Range b, uint32_t width) {
 
 static bool is_range_list(const IrModule *module, IrMetadata node, IrType type) {
   uint32_t count = ir_md_count(module, node), width = ir_bit_width(module, type);
-  Range first = {0}, last = {0};
+  Range first = {}, last = {};
   for (uint32_t index = 0; index < count; index += 2) {
     const IrConstant *low = ir_constant(module, ir_md_as_value(module, ir_md_operand(module, node, index)));
     const IrConstant *high =
@@ -150,7 +150,7 @@ static bool verify_module_flag(Verifier *verifier, IrMetadata flag, StringMap *s
 
 static bool verify_module_flags(Verifier *verifier, const IrNamedMetadata *flags) {
   const IrModule *module = verifier->module;
-  StringMap seen = {0};
+  StringMap seen = {};
   bool valid = true;
   for (uint32_t index = 0; valid && index < flags->count; index++)
     valid = verify_module_flag(verifier, flags->operands[index], &seen);

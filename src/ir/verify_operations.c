@@ -238,7 +238,7 @@ static bool verify_switch(Verifier *verifier, const IrInstruction *shape, const 
   IrType type = verify_type_of(verifier, operands[0]);
   if (ir_type_kind(verifier->module, type) != IR_TYPE_INTEGER)
     return unfit(verifier, shape, "an integer", type);
-  NumberMap seen = {0};
+  NumberMap seen = {};
   bool valid = verify_targets(verifier, operands, 1, shape->operand_count, 2);
   for (uint32_t index = 2; valid && index < shape->operand_count; index += 2) {
     const IrConstant *constant = ir_constant(verifier->module, operands[index]);

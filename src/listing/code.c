@@ -4,7 +4,7 @@
 #include "model/op_calls.h"
 #include "text/print.h"
 
-#define PREVIEW_OPS UINT32_C(0x80000000)
+constexpr uint32_t PREVIEW_OPS = 0x80000000;
 
 typedef struct Annotator {
   const IrModule *module;
@@ -82,7 +82,7 @@ static void annotate_op(Annotator *annotator, uint32_t opcode, Buffer *out) {
 #undef PREVIEW
   };
   if (opcode >= OP_COUNT) {
-    const char *preview = WORD_OR(previews, opcode - PREVIEW_OPS, NULL);
+    const char *preview = WORD_OR(previews, opcode - PREVIEW_OPS, nullptr);
     if (preview)
       listing_format(out, "  ; %s", preview);
     else

@@ -31,7 +31,7 @@ static const char *word_colour(String word, bool first) {
   for (size_t i = 0; i < COUNT_OF(literals); i++)
     if (string_is(word, literals[i]))
       return LITERAL;
-  return is_digit(word.data[0]) || word.data[0] == '-' ? LITERAL : first ? KEYWORD : NULL;
+  return is_digit(word.data[0]) || word.data[0] == '-' ? LITERAL : first ? KEYWORD : nullptr;
 }
 
 static size_t find(String text, size_t at, char wanted) {
@@ -62,7 +62,7 @@ bool listing_colour(String text, Buffer *out) {
   bool first = true;
   for (size_t at = 0, end; at < text.size; at = end) {
     char character = text.data[at];
-    const char *colour = NULL;
+    const char *colour = nullptr;
     end = at + 1;
     if (character == ';') {
       end = find(text, at, '\n');

@@ -2,7 +2,7 @@
 
 void listing_justify(Buffer *out, size_t start, int width) {
   size_t size = out->size - start, wanted = (size_t)(width < 0 ? -width : width);
-  uint8_t *padding = size < wanted ? buffer_extend(out, wanted - size) : NULL;
+  uint8_t *padding = size < wanted ? buffer_extend(out, wanted - size) : nullptr;
   if (!padding)
     return;
   if (width > 0) {

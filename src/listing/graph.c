@@ -36,7 +36,7 @@ static void write_edges(TextExcerpts *excerpts, const IrFunction *function, uint
 
 static void write_function(TextExcerpts *excerpts, const IrFunction *function, Buffer *out) {
   listing_format(out, "  subgraph cluster_%u {\n    label=\"", function->symbol.index);
-  write_label_text(out, text_operand(excerpts, NULL, function->symbol.value));
+  write_label_text(out, text_operand(excerpts, nullptr, function->symbol.value));
   buffer_text(out, "\";\n");
   for (uint32_t block = 0; block < function->body.blocks.count && context_ok(out->context); block++) {
     listing_format(out, "    f%ub%u [label=\"", function->symbol.index, block);

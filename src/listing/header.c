@@ -20,7 +20,7 @@ static void list_elements(const ModelSignature *signature, const char *title, Bu
   for (uint32_t i = 0; i < signature->count && WITHIN_LIMIT(out->context, PRINTED_TEXT, out->size); i++) {
     const ModelElement *element = &signature->items[i];
     String name = model_element_name(element);
-    char mask[5] = {0};
+    char mask[5] = {};
     for (unsigned column = 0, used = 0; column < 4; column++)
       if (element->dynamic_mask >> column & 1)
         mask[used++] = "xyzw"[column];
@@ -134,7 +134,7 @@ static void list_view_id_state(const Model *model, Buffer *out) {
   bool geometry = model->stage == STAGE_GEOMETRY;
   const char *patch_outputs = model->stage == STAGE_HULL   ? "PCOutputs"
                               : model->stage == STAGE_MESH ? "Primitive Outputs"
-                                                           : NULL;
+                                                           : nullptr;
   listing_format(out, ";\n; ViewId state:\n;\n; Number of inputs: %u", streams[0].input_count);
   if (geometry)
     listing_format(out, ", outputs per stream: { %u, %u, %u, %u }", streams[0].output_count,

@@ -54,7 +54,7 @@ static void list_feature_range(Buffer *out, const char *title, uint64_t bits, si
 
 static void list_features(Context *context, const Part *part, Buffer *out) {
   uint64_t bits = 0;
-  if (!part || !features_decode(context, part->data, &bits, NULL) || !bits)
+  if (!part || !features_decode(context, part->data, &bits, nullptr) || !bits)
     return;
   list_feature_range(out, ";\n; Note: shader requires additional functionality:\n", bits, 0,
                      FIRST_OPTIONAL_FEATURE);
@@ -85,11 +85,11 @@ static const char *special_register(const SignatureParameter *parameter) {
 
 static void list_parameter(const SignatureParameter *parameter, bool input, bool streams, Buffer *out) {
   static const char *const system_values[] = {
-      NULL,     "POS",      "CLIPDST", "CULLDST",        "RTINDEX",    "VPINDEX",  "VERTID",
+      nullptr,  "POS",      "CLIPDST", "CULLDST",        "RTINDEX",    "VPINDEX",  "VERTID",
       "PRIMID", "INSTID",   "FFACE",   "SAMPLE",         "QUADEDGE",   "QUADINT",  "TRIEDGE",
       "TRIINT", "LINEDET",  "LINEDEN", [23] = "BARYCEN", "SHDINGRATE", "CULLPRIM", [64] = "TARGET",
       "DEPTH",  "COVERAGE", "DEPTHGE", "DEPTHLE",        "STENCILREF", "INNERCOV"};
-  static const char *const formats[] = {NULL,    "uint", "int",    "float", "uint16",
+  static const char *const formats[] = {nullptr, "uint", "int",    "float", "uint16",
                                         "int16", "fp16", "uint64", "int64", "double"};
   bool placed = parameter->row != UINT32_MAX;
   if (streams)
@@ -115,7 +115,7 @@ static void list_parameter(const SignatureParameter *parameter, bool input, bool
 
 static void list_signature(Context *context, const Part *part, const char *title, Buffer *out) {
   Signature signature;
-  if (!part || !signature_decode(context, part, &signature, NULL))
+  if (!part || !signature_decode(context, part, &signature, nullptr))
     return;
   listing_format(out,
                  ";\n; %s signature:\n;\n"
@@ -141,16 +141,16 @@ static void list_identity(Context *context, const Container *container, Buffer *
 
   ShaderHash hash;
   part = container_find(container, PART_HASH);
-  if (!part || !shader_hash_decode(context, part->data, &hash, NULL))
+  if (!part || !shader_hash_decode(context, part->data, &hash, nullptr))
     return;
   listing_format(out, "; shader hash: %s%s\n", md5_text(hash.digest).text,
                  hash.flags & SHADER_HASH_INCLUDES_SOURCE ? " (includes source)" : "");
 }
 
 static void list_geometry(const PsvInfo *info, Buffer *out) {
-  static const char *const inputs[] = {NULL, "point", "line",    "triangle",
-                                       NULL, NULL,    "lineadj", "triangleadj"};
-  static const char *const topologies[] = {NULL, "point", NULL, "line", NULL, "triangle"};
+  static const char *const inputs[] = {nullptr, "point", "line",    "triangle",
+                                       nullptr, nullptr, "lineadj", "triangleadj"};
+  static const char *const topologies[] = {nullptr, "point", nullptr, "line", nullptr, "triangle"};
   buffer_text(out, "; Geometry Shader\n; InputPrimitive=");
   if (info->input_primitive >= PRIMITIVE_PATCH_1 && info->input_primitive <= PRIMITIVE_PATCH_32)
     listing_format(out, "patch%u", info->input_primitive - PRIMITIVE_PATCH_1 + 1);
@@ -161,8 +161,8 @@ static void list_geometry(const PsvInfo *info, Buffer *out) {
 }
 
 static void list_stage(const Psv *psv, uint32_t stage, Buffer *out) {
-  static const char *const domains[] = {NULL, "isoline", "tri", "quad"};
-  static const char *const primitives[] = {NULL, "point", "line", "triangle_cw", "triangle_ccw"};
+  static const char *const domains[] = {nullptr, "isoline", "tri", "quad"};
+  static const char *const primitives[] = {nullptr, "point", "line", "triangle_cw", "triangle_ccw"};
   static const char *const topologies[] = {"undefined", "line", "triangle"};
   const PsvInfo *info = &psv->info;
   switch (stage) {
@@ -203,7 +203,7 @@ static void list_stage(const Psv *psv, uint32_t stage, Buffer *out) {
 
 static void list_pipeline_state(Context *context, const Part *part, uint32_t stage, Buffer *out) {
   Psv psv;
-  if (!part || !psv_decode(context, part->data, stage, &psv, NULL))
+  if (!part || !psv_decode(context, part->data, stage, &psv, nullptr))
     return;
   const PsvInfo *info = &psv.info;
   buffer_text(out, ";\n; Pipeline Runtime Information: \n;\n;PSVRuntimeInfo:\n");

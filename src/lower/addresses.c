@@ -84,8 +84,8 @@ static Address follow_gep(Translator *translator, const IrValue *operands) {
 
 Address address_of(Translator *translator, IrValue old) {
   if (!ir_is_local(old))
-    return start_of(translator, lower_origin(translator->lowering, NULL, old));
-  return translator->results[old].address ? *translator->results[old].address : (Address){0};
+    return start_of(translator, lower_origin(translator->lowering, nullptr, old));
+  return translator->results[old].address ? *translator->results[old].address : (Address){};
 }
 
 void address_to_lanes(Translator *translator, Address address, Origin origin, IrValue *lanes) {
@@ -142,7 +142,7 @@ IrValue pack_handle(Translator *translator, Address handle) {
         translator->lowering,
         "a handle cannot be kept in memory in a module with more than %u variables and resources",
         1U << PACKED_OBJECT_BITS);
-  address_to_lanes(translator, handle, (Origin){0}, lanes);
+  address_to_lanes(translator, handle, (Origin){}, lanes);
   return emit_binary(translator, IR_OR, emit_binary_with(translator, IR_SHL, lanes[1], PACKED_OBJECT_BITS),
                      lanes[0]);
 }
@@ -163,7 +163,7 @@ static Address address_from_call(Translator *translator, const IrValue *operands
     return address;
   }
   if (intrinsic && intrinsic->role == ROLE_IGNORED)
-    return (Address){0};
+    return (Address){};
   if (!origin.objects)
     lower_fail(translator->lowering, "this call gives a pointer or handle whose target is not known");
   else if (!intrinsic)
@@ -193,6 +193,6 @@ Address translate_address(Translator *translator) {
   case IR_EXTRACTVALUE:
     translate_vector(translator, &packed);
     return unpack_handle(translator, packed, origin);
-  default: lower_fail(translator->lowering, "DXIL cannot make a pointer in this way"); return (Address){0};
+  default: lower_fail(translator->lowering, "DXIL cannot make a pointer in this way"); return (Address){};
   }
 }

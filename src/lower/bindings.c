@@ -175,7 +175,7 @@ static void list_resources(Lowering *lowering, Resources *list) {
     if (object->resource && object->used && VECTOR_PUSH(context, list, object->resource))
       object->resource->record.id = number;
   }
-  for (uint32_t class = 0; list->count && class < RESOURCE_CLASS_COUNT; class ++) {
+  for (uint32_t class = 0; list->count && class < RESOURCE_CLASS_COUNT; class++) {
     const ModelResources *bound = &lowering->model->resources[class];
     for (uint32_t index = 0; index < bound->count && context_ok(context); index++) {
       Resource *resource = arena_copy(&context->arena, &(Resource){bound->items[index]}, 1, sizeof *resource);
@@ -187,7 +187,7 @@ static void list_resources(Lowering *lowering, Resources *list) {
 
 bool lower_bind_resources(Lowering *lowering) {
   Context *context = lowering->context;
-  Resources list = {0};
+  Resources list = {};
   list_resources(lowering, &list);
   Gap *gaps = NEW(context, Gap, list.count + 1);
   if (!list.count || !context_ok(context))
@@ -200,7 +200,7 @@ bool lower_bind_resources(Lowering *lowering) {
       return false;
   }
   qsort(list.items, list.count, sizeof *list.items, compare_resources);
-  NumberMap plain_types = {0};
+  NumberMap plain_types = {};
   for (uint32_t index = 0; index < list.count && context_ok(context); index++)
     if (list.items[index]->handle_type)
       enter_resource(lowering, list.items[index], &plain_types);

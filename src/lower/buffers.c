@@ -38,7 +38,7 @@ static bool is_native(const Translator *translator, IrType type, Offset offset) 
 
 static void load_cbuffer(const Transaction *transaction, Leaves leaves, IrValue *results) {
   Translator *translator = transaction->translator;
-  Row row = {0};
+  Row row = {};
   int32_t loaded = 0;
   for (uint32_t index = 0; index < leaves.count; index++) {
     Leaf leaf = leaves.items[index];
@@ -193,7 +193,7 @@ static void load_raw(const Transaction *transaction, Leaves leaves, IrValue *res
     count = native_run(transaction, leaves, first);
     Row row = count ? load_run(transaction, coordinates_of(transaction, offset, false),
                                leaves.items[first].type, count)
-                    : (Row){0};
+                    : (Row){};
     for (uint32_t index = 0; index < count; index++)
       results[first + index] = row.cells[index].value;
     if (!count)
@@ -219,7 +219,7 @@ static void load_in_place(Translator *translator, const Address *address, const 
                           IrValue *results) {
   Transaction transaction = begin(translator, address);
   uint32_t kind = transaction.resource->record.kind;
-  transaction.mapped = access->result_count > access->leaves.count ? &results[access->leaves.count] : NULL;
+  transaction.mapped = access->result_count > access->leaves.count ? &results[access->leaves.count] : nullptr;
   (kind == RESOURCE_CBUFFER        ? load_cbuffer
    : kind == RESOURCE_TYPED_BUFFER ? load_typed
                                    : load_raw)(&transaction, access->leaves, results);
@@ -231,9 +231,7 @@ static bool require_writable(const Transaction *transaction) {
          lower_fail(transaction->translator->lowering, "'%.*s' is read-only", SHOW(record->name));
 }
 
-static void store_in_place(Translator *translator, const Address *address, const Access *access,
-                           IrValue *results) {
-  (void)results;
+static void store_in_place(Translator *translator, const Address *address, const Access *access, IrValue *) {
   Transaction transaction = begin(translator, address);
   if (require_writable(&transaction))
     (transaction.resource->record.kind == RESOURCE_TYPED_BUFFER ? store_typed : store_raw)(

@@ -47,7 +47,7 @@ static IrValue check_result(Translator *translator, IrValue value, IrType type) 
 void expand_op(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t detail) {
   IrModule *module = translator->module;
   Op op = detail & 0xFFFF;
-  LaneArguments arguments = {0};
+  LaneArguments arguments = {};
   if (!collect(translator, old_arguments, &arguments))
     return;
   Leaves leaves = lower_leaves(translator->lowering, translator->instruction->type);
@@ -76,7 +76,7 @@ void expand_op(Translator *translator, const IrValue *old_arguments, IrValue *re
 }
 
 static void expand_lanes(Translator *translator, const Intrinsic *intrinsic, IrValue *results) {
-  LaneArguments arguments = {0};
+  LaneArguments arguments = {};
   IrType result = ir_scalar_type(translator->module, translator->instruction->type);
   if (!collect(translator, old_operands(translator), &arguments))
     return;

@@ -33,7 +33,7 @@ bool prepare_phis(Translator *translator) {
 }
 
 static void leave_block(Translator *translator) {
-  const Edge *previous = NULL;
+  const Edge *previous = nullptr;
   for (uint32_t at = translator->first_edge[translator->rewriter.block]; at; at = previous->next) {
     Edge *edge = &translator->edges.items[at - 1];
     // A switch can have several edges to one block, which must all bring the very same values.
@@ -50,12 +50,12 @@ static void leave_block(Translator *translator) {
 void translate_phi(Translator *translator, IrValue *results, uint32_t count) {
   const IrInstruction *phi = translator->instruction;
   Leaves leaves =
-      merges_addresses(translator, phi) ? (Leaves){0} : lower_leaves(translator->lowering, phi->type);
+      merges_addresses(translator, phi) ? (Leaves){} : lower_leaves(translator->lowering, phi->type);
   for (uint32_t lane = 0; lane < count; lane++) {
     IrType type =
         lane < leaves.count ? lower_legal_type(translator->lowering, leaves.items[lane].type) : IR_I32;
     results[lane] =
-        ir_emit(&translator->builder, (IrInstruction){IR_PHI, .type = type}, NULL, phi->operand_count);
+        ir_emit(&translator->builder, (IrInstruction){IR_PHI, .type = type}, nullptr, phi->operand_count);
   }
 }
 
@@ -66,8 +66,8 @@ static const Edge *complete_phi(Translator *translator, IrValue value, const Edg
   const IrInstruction *phi = ir_instruction(translator->old, value);
   const IrValue *operands = ir_operands(translator->old, phi);
   bool addresses = merges_addresses(translator, phi);
-  const Address *address = addresses ? translator->results[value].address : NULL;
-  Lanes phis = addresses ? (Lanes){address ? &address->selector : NULL, address ? ADDRESS_LANES : 0}
+  const Address *address = addresses ? translator->results[value].address : nullptr;
+  Lanes phis = addresses ? (Lanes){address ? &address->selector : nullptr, address ? ADDRESS_LANES : 0}
                          : lanes_of(translator, value);
   uint32_t kept = 0;
   translator->lowering->instruction = value;

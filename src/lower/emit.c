@@ -71,13 +71,14 @@ static IrFunction *declare(Translator *translator, Op op, IrType overload, uint3
     lower_fail(lowering, "the op %s does not take %s", info->name,
                ir_type_text(translator->module, overload));
   return context_ok(lowering->context) ? op_declare(&lowering->ops, op, *info->overloads ? overload : IR_VOID)
-                                       : NULL;
+                                       : nullptr;
 }
 
 IrValue emit_op(Translator *translator, Op op, IrType overload, const IrValue *arguments, uint32_t count) {
   IrModule *module = translator->module;
   IrValue operands[24];
-  const IrFunction *function = count < COUNT_OF(operands) ? declare(translator, op, overload, count) : NULL;
+  const IrFunction *function =
+      count < COUNT_OF(operands) ? declare(translator, op, overload, count) : nullptr;
   if (!function)
     return lower_fail(translator->lowering, "the op %s cannot be called with these operands",
                       op_info(op)->name);

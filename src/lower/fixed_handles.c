@@ -12,9 +12,9 @@ static uint64_t place_of(Origin pointer) {
 // While searching, a global that is marked as used is one whose memory is really needed.
 const Origin *lower_fixed_handle(const Lowering *lowering, Origin pointer) {
   if (pointer.step || (pointer.objects & OBJECT_LIST) || lower_object(lowering, pointer.objects)->used)
-    return NULL;
+    return nullptr;
   uint32_t position = number_map_get(&lowering->fixed_handles, place_of(pointer));
-  return position ? &lowering->fixed_origins.items[position - 1] : NULL;
+  return position ? &lowering->fixed_origins.items[position - 1] : nullptr;
 }
 
 static bool record_store(Lowering *lowering, Origin pointer, Origin handle) {
@@ -23,7 +23,7 @@ static bool record_store(Lowering *lowering, Origin pointer, Origin handle) {
     return false;
   if (!*position && VECTOR_PUSH(lowering->context, &lowering->fixed_origins, handle))
     *position = lowering->fixed_origins.count;
-  const Origin *earlier = *position ? &lowering->fixed_origins.items[*position - 1] : NULL;
+  const Origin *earlier = *position ? &lowering->fixed_origins.items[*position - 1] : nullptr;
   return earlier && earlier->objects == handle.objects && earlier->slot == handle.slot;
 }
 
@@ -54,8 +54,8 @@ static bool place_members(Lowering *lowering, IrMetadata record) {
   IrModule *module = lowering->module;
   const IrGlobal *holder = ir_as_global(module, ir_md_as_value(module, ir_md_operand(module, record, 0)));
   const Origin *handle =
-      holder ? lower_fixed_handle(lowering, lowering->global_origins[holder->symbol.index]) : NULL;
-  const Resource *resource = handle ? lower_object(lowering, handle->objects)->resource : NULL;
+      holder ? lower_fixed_handle(lowering, lowering->global_origins[holder->symbol.index]) : nullptr;
+  const Resource *resource = handle ? lower_object(lowering, handle->objects)->resource : nullptr;
   if (!resource || resource->record.kind != RESOURCE_CBUFFER)
     return true;
   IrType type = lower_is_stated_layout(module, resource->element)

@@ -89,8 +89,7 @@ void flat_load(Translator *translator, const Address *address, const Access *acc
   }
 }
 
-void flat_store(Translator *translator, const Address *address, const Access *access, IrValue *results) {
-  (void)results;
+void flat_store(Translator *translator, const Address *address, const Access *access, IrValue *) {
   const Object *object = lower_object(translator->lowering, address->objects);
   uint8_t alignment = unit_alignment(translator, lower_legal_type(translator->lowering, object->storage));
   for (uint32_t index = 0; index < access->leaves.count; index++) {

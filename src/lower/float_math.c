@@ -1,9 +1,9 @@
 // Expands the floating-point intrinsics that have no op of their own.
 #include "lower/translator.h"
 
-#define PI 3.14159265358979323846
-#define LOG2_OF_E 1.44269504088896340736
-#define LOG2_OF_10 3.32192809488736234787
+constexpr double PI = 3.14159265358979323846;
+constexpr double LOG2_OF_E = 1.44269504088896340736;
+constexpr double LOG2_OF_10 = 3.32192809488736234787;
 
 static IrValue number_like(Translator *translator, IrValue value, double number) {
   return ir_float(translator->module, new_type(translator, value), number);
@@ -36,8 +36,7 @@ IrValue expand_scaled_log(Translator *translator, const IrValue *arguments, IrTy
 
 // As HLSL defines it, so a negative base gives NaN. But DXC multiplies for a square, and shaders rely on
 // that.
-IrValue expand_pow(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)detail;
+IrValue expand_pow(Translator *translator, const IrValue *arguments, IrType type, uint32_t) {
   if (arguments[1] == number_like(translator, arguments[1], 2))
     return emit_binary(translator, IR_FMUL, arguments[0], arguments[0]);
   return EMIT_OP(translator, OP_EXP, type,
@@ -69,14 +68,12 @@ IrValue expand_powi(Translator *translator, const IrValue *arguments, IrType typ
                      number_like(translator, base, 1), power);
 }
 
-IrValue expand_ldexp(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)detail;
+IrValue expand_ldexp(Translator *translator, const IrValue *arguments, IrType type, uint32_t) {
   return emit_binary(translator, IR_FMUL, arguments[0],
                      unary(translator, OP_EXP, emit_cast(translator, IR_SITOFP, arguments[1], type)));
 }
 
-IrValue expand_atan2(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)detail;
+IrValue expand_atan2(Translator *translator, const IrValue *arguments, IrType type, uint32_t) {
   IrModule *module = translator->module;
   IrValue y = arguments[0], x = arguments[1];
   IrValue angle = unary(translator, OP_ATAN, emit_binary(translator, IR_FDIV, y, x));
@@ -88,8 +85,7 @@ IrValue expand_atan2(Translator *translator, const IrValue *arguments, IrType ty
   return emit_select(translator, compared(translator, IR_FCMP_OEQ, x, 0), upright, angle);
 }
 
-IrValue expand_copysign(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)detail;
+IrValue expand_copysign(Translator *translator, const IrValue *arguments, IrType type, uint32_t) {
   IrValue negative = gather_bits(translator, &(Piece){arguments[1], type, 0}, 1,
                                  ir_bit_width(translator->module, type) - 1, IR_I1);
   IrValue magnitude = unary(translator, OP_FABS, arguments[0]);
@@ -110,8 +106,7 @@ IrValue expand_round(Translator *translator, const IrValue *arguments, IrType ty
 }
 
 // DXIL promises a fused result only for doubles.
-IrValue expand_fma(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)detail;
+IrValue expand_fma(Translator *translator, const IrValue *arguments, IrType type, uint32_t) {
   return emit_op(translator, type == IR_DOUBLE ? OP_FMA : OP_FMAD, type, arguments, 3);
 }
 
@@ -148,8 +143,7 @@ static IrValue magnitude_bits(Translator *translator, Piece piece) {
   return emit_binary(translator, IR_OR, bits, emit_resize(translator, sticky, IR_I32, false));
 }
 
-IrValue expand_class(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)detail;
+IrValue expand_class(Translator *translator, const IrValue *arguments, IrType type, uint32_t) {
   uint64_t mask = 0;
   if (!ir_as_integer(translator->module, arguments[1], &mask))
     return lower_fail(translator->lowering, "the classes to test for must be a constant");
@@ -197,26 +191,22 @@ IrValue expand_saturating_convert(Translator *translator, const IrValue *argumen
   return emit_select(translator, is_nan(translator, value), ir_i32(module, 0), result);
 }
 
-IrValue expand_angle(Translator *translator, const IrValue *arguments, IrType type, uint32_t to_degrees) {
-  (void)type;
+IrValue expand_angle(Translator *translator, const IrValue *arguments, IrType, uint32_t to_degrees) {
   return times(translator, arguments[0], to_degrees ? 180 / PI : PI / 180);
 }
 
-IrValue expand_lerp(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)type, (void)detail;
+IrValue expand_lerp(Translator *translator, const IrValue *arguments, IrType, uint32_t) {
   IrValue span = emit_binary(translator, IR_FSUB, arguments[1], arguments[0]);
   return emit_binary(translator, IR_FADD, arguments[0], emit_binary(translator, IR_FMUL, arguments[2], span));
 }
 
-IrValue expand_step(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)detail;
+IrValue expand_step(Translator *translator, const IrValue *arguments, IrType type, uint32_t) {
   IrValue below = emit_compare(translator, IR_FCMP_OLT, arguments[1], arguments[0]);
   IrValue zero = ir_null(translator->module, type);
   return emit_select(translator, below, zero, ir_float(translator->module, type, 1));
 }
 
-void expand_sincos(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t detail) {
-  (void)detail;
+void expand_sincos(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t) {
   Lanes lanes = lanes_of(translator, old_arguments[0]);
   for (uint32_t lane = 0; lane < lanes.count; lane++) {
     results[lane] = unary(translator, OP_SIN, lanes.items[lane]);
@@ -224,8 +214,7 @@ void expand_sincos(Translator *translator, const IrValue *old_arguments, IrValue
   }
 }
 
-void expand_modf(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t detail) {
-  (void)detail;
+void expand_modf(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t) {
   Lanes lanes = lanes_of(translator, old_arguments[0]);
   for (uint32_t lane = 0; lane < lanes.count; lane++) {
     results[lanes.count + lane] = unary(translator, OP_ROUND_Z, lanes.items[lane]);
@@ -234,8 +223,7 @@ void expand_modf(Translator *translator, const IrValue *old_arguments, IrValue *
 }
 
 // Works on a float's bits. Denormals count as zero, as they do in Direct3D.
-void expand_frexp(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t detail) {
-  (void)detail;
+void expand_frexp(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t) {
   IrModule *module = translator->module;
   Lanes lanes = lanes_of(translator, old_arguments[0]);
   IrType type = new_type(translator, lane_at(lanes, 0));
@@ -259,9 +247,7 @@ void expand_frexp(Translator *translator, const IrValue *old_arguments, IrValue 
   }
 }
 
-void expand_split_double(Translator *translator, const IrValue *old_arguments, IrValue *results,
-                         uint32_t detail) {
-  (void)detail;
+void expand_split_double(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t) {
   Lanes lanes = lanes_of(translator, old_arguments[0]);
   for (uint32_t lane = 0; lane < lanes.count; lane++) {
     IrValue words = unary(translator, OP_SPLIT_DOUBLE, lanes.items[lane]);
@@ -270,8 +256,7 @@ void expand_split_double(Translator *translator, const IrValue *old_arguments, I
   }
 }
 
-void expand_cross(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t detail) {
-  (void)detail;
+void expand_cross(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t) {
   Lanes left = lanes_of(translator, old_arguments[0]), right = lanes_of(translator, old_arguments[1]);
   if (left.count != 3)
     lower_fail(translator->lowering, "a cross product needs vectors of three elements");
@@ -284,9 +269,7 @@ void expand_cross(Translator *translator, const IrValue *old_arguments, IrValue 
   }
 }
 
-void expand_normalize(Translator *translator, const IrValue *old_arguments, IrValue *results,
-                      uint32_t detail) {
-  (void)detail;
+void expand_normalize(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t) {
   Lanes lanes = lanes_of(translator, old_arguments[0]);
   IrValue square;
   expand_dot(translator, (IrValue[]){old_arguments[0], old_arguments[0]}, &square, OP_FMAD);

@@ -16,13 +16,11 @@ static IrValue at_least_32_bits(Translator *translator, IrValue value, bool is_s
              : value;
 }
 
-IrValue expand_first(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)translator, (void)type, (void)detail;
+IrValue expand_first(Translator *, const IrValue *arguments, IrType, uint32_t) {
   return arguments[0];
 }
 
-IrValue expand_abs(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)type, (void)detail;
+IrValue expand_abs(Translator *translator, const IrValue *arguments, IrType, uint32_t) {
   IrValue negated = emit_binary(translator, IR_SUB, integer_like(translator, arguments[0], 0), arguments[0]);
   return EMIT_OP(translator, OP_IMAX, new_type(translator, negated), arguments[0], negated);
 }
@@ -34,15 +32,13 @@ static IrValue order_of(Translator *translator, IrPredicate less, IrValue left, 
                      emit_resize(translator, emit_compare(translator, less, right, left), IR_I32, false));
 }
 
-IrValue expand_sign(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)detail;
+IrValue expand_sign(Translator *translator, const IrValue *arguments, IrType type, uint32_t) {
   IrPredicate less = ir_type_kind(translator->module, type) == IR_TYPE_FLOAT ? IR_FCMP_OLT : IR_ICMP_SLT;
   return order_of(translator, less, ir_null(translator->module, new_type(translator, arguments[0])),
                   arguments[0]);
 }
 
-IrValue expand_three_way(Translator *translator, const IrValue *arguments, IrType type, uint32_t less) {
-  (void)type;
+IrValue expand_three_way(Translator *translator, const IrValue *arguments, IrType, uint32_t less) {
   IrType result = lower_legal_type(translator->lowering,
                                    ir_scalar_type(translator->module, translator->instruction->type));
   if (ir_type_kind(translator->module, result) != IR_TYPE_INTEGER)
@@ -80,15 +76,13 @@ IrValue expand_count(Translator *translator, const IrValue *arguments, IrType ty
   return emit_resize(translator, count, new_type(translator, arguments[0]), false);
 }
 
-IrValue expand_reverse(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)detail;
+IrValue expand_reverse(Translator *translator, const IrValue *arguments, IrType type, uint32_t) {
   IrType held = new_type(translator, arguments[0]);
   return emit_binary_with(translator, IR_LSHR, EMIT_OP(translator, OP_BFREV, held, arguments[0]),
                           width_of(translator, held) - width_of(translator, type));
 }
 
-IrValue expand_swap_bytes(Translator *translator, const IrValue *arguments, IrType type, uint32_t detail) {
-  (void)detail;
+IrValue expand_swap_bytes(Translator *translator, const IrValue *arguments, IrType type, uint32_t) {
   Piece whole = {arguments[0], type, 0}, bytes[8];
   uint32_t count = width_of(translator, type) / 8;
   for (uint32_t index = 0; index < count; index++)

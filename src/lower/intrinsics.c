@@ -4,10 +4,10 @@
 
 static const Intrinsic known[] = {
 #define LANES(name, signature, role, expansion, detail)                                                      \
-  {name, signature, ROLE_##role, expansion, NULL, detail},
+  {name, signature, ROLE_##role, expansion, nullptr, detail},
 #define WHOLE(name, signature, role, expansion, detail)                                                      \
-  {name, signature, ROLE_##role, NULL, expansion, detail},
-#define TO_OP(name, signature, role, op) {name, signature, ROLE_##role, NULL, expand_op, op},
+  {name, signature, ROLE_##role, nullptr, expansion, detail},
+#define TO_OP(name, signature, role, op) {name, signature, ROLE_##role, nullptr, expand_op, op},
 #define TRACED(name, signature, role) {name, signature, ROLE_##role},
 #include "lower/intrinsics.def"
 };
@@ -24,10 +24,10 @@ static bool is_type_suffix(String suffix) {
 static const Intrinsic *find_by_name(Lowering *lowering, String name) {
   if (string_starts_with(name, STRING("dxk.op."))) {
     String rest = string_skip(name, strlen("dxk.op."));
-    const char *dot = rest.size ? memchr(rest.data, '.', rest.size) : NULL;
+    const char *dot = rest.size ? memchr(rest.data, '.', rest.size) : nullptr;
     Op op = op_find((String){rest.data, dot ? (size_t)(dot - rest.data) : rest.size});
-    Intrinsic direct = {"dxk.op", "?*", ROLE_VALUE, NULL, expand_op, op};
-    return op == OP_NONE ? NULL : arena_copy(&lowering->context->arena, &direct, 1, sizeof direct);
+    Intrinsic direct = {"dxk.op", "?*", ROLE_VALUE, nullptr, expand_op, op};
+    return op == OP_NONE ? nullptr : arena_copy(&lowering->context->arena, &direct, 1, sizeof direct);
   }
   bool ours = string_starts_with(name, STRING("dxk."));
   for (size_t index = 0; (ours || string_starts_with(name, STRING("llvm."))) && index < COUNT_OF(known);
@@ -36,7 +36,7 @@ static const Intrinsic *find_by_name(Lowering *lowering, String name) {
     if (string_starts_with(name, start) && (is_type_suffix(suffix) || (ours && suffix.data[0] == '.')))
       return &known[index];
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool fits_letter(IrModule *module, char letter, IrType type, IrType overload) {
@@ -89,7 +89,8 @@ bool lower_find_intrinsics(Lowering *lowering) {
   lowering->intrinsics = NEW(lowering->context, const Intrinsic *, module->functions.count);
   for (uint32_t index = 0; context_ok(lowering->context) && index < lowering->function_count; index++) {
     const IrFunction *function = module->functions.items[index];
-    const Intrinsic *intrinsic = ir_has_body(function) ? NULL : find_by_name(lowering, function->symbol.name);
+    const Intrinsic *intrinsic =
+        ir_has_body(function) ? nullptr : find_by_name(lowering, function->symbol.name);
     if (intrinsic && !fits_signature(module, intrinsic->signature, ir_type(module, function->symbol.type)))
       return context_fail(
           lowering->context, DXK_MALFORMED, "'%.*s' is declared as %s, which is not a type that %s has",

@@ -46,7 +46,7 @@ static inline const Intrinsic *lower_intrinsic(const Lowering *lowering, const I
   const IrFunction *callee = ir_callee(lowering->module, body, call);
   return callee && callee->symbol.index < lowering->function_count
              ? lowering->intrinsics[callee->symbol.index]
-             : NULL;
+             : nullptr;
 }
 
 // The `detail` of an op that takes up to two constants after the intrinsic's arguments.

@@ -54,7 +54,7 @@ Lanes constant_lanes(Translator *translator, IrValue constant) {
   uint32_t count = lower_leaves(translator->lowering, type).count;
   IrValue *items = ARENA_NEW(&translator->arena, IrValue, count);
   if (!items)
-    return (Lanes){0};
+    return (Lanes){};
   write_constant(translator, constant, type, items);
   return (Lanes){items, count};
 }

@@ -48,7 +48,7 @@ typedef struct Object {
 
 // An object's number, or OBJECT_LIST and the number of a list of them. 0 is the empty set.
 typedef uint32_t ObjectSet;
-#define OBJECT_LIST 0x80000000U
+constexpr uint32_t OBJECT_LIST = 0x80000000;
 
 typedef struct ObjectList {
   const uint32_t *items; // ascending

@@ -10,7 +10,7 @@ static void merge_results(Translator *translator, const IrValue *outcomes, uint3
   for (uint32_t lane = 0; lane < count; lane++) {
     results[lane] =
         ir_emit(&translator->builder, (IrInstruction){IR_PHI, .type = new_type(translator, outcomes[lane])},
-                NULL, 2 * cases);
+                nullptr, 2 * cases);
     for (uint32_t index = 0; index < cases; index++) {
       const IrValue *outcome = outcomes + (size_t)index * (count + 1);
       ir_set_operand(&translator->builder, results[lane], 2 * index, outcome[lane]);
@@ -64,7 +64,7 @@ static const Access *widen_bools(Translator *translator, const Access *access, A
     return access;
   Leaf *leaves = arena_copy(&translator->arena, access->leaves.items, count, sizeof *leaves);
   IrValue *values =
-      access->values ? arena_copy(&translator->arena, access->values, count, sizeof *values) : NULL;
+      access->values ? arena_copy(&translator->arena, access->values, count, sizeof *values) : nullptr;
   if (!leaves || (access->values && !values))
     return access;
   for (uint32_t index = first; index < count; index++) {
@@ -144,7 +144,7 @@ void expand_atomic(Translator *translator, const IrValue *old_arguments, IrValue
     return;
   }
   IrType integer = width == 32 ? IR_I32 : IR_I64;
-  IrValue values[2] = {0};
+  IrValue values[2] = {};
   for (uint32_t index = 0; index <= (operation == ATOMIC_COMPARE_EXCHANGE); index++)
     values[index] = reinterpret(translator, scalar_of(translator, old_arguments[index + 1]), type, integer);
   if (operation == IR_ATOMIC_SUB)
@@ -160,7 +160,7 @@ static void translate_store(Translator *translator, const IrValue *operands) {
   Access access = {lower_leaves(lowering, stored), stored};
   bool is_handle = lower_is_handle(translator->module, type);
   IrValue *converted =
-      is_handle || stored != type ? ARENA_NEW(&translator->arena, IrValue, access.leaves.count + 1) : NULL;
+      is_handle || stored != type ? ARENA_NEW(&translator->arena, IrValue, access.leaves.count + 1) : nullptr;
   if (!context_ok(lowering->context) ||
       (is_handle && lower_fixed_handle(lowering, lower_origin(lowering, translator->origins, operands[0]))))
     return;
@@ -170,7 +170,7 @@ static void translate_store(Translator *translator, const IrValue *operands) {
     repack_lanes(translator, lanes_of(translator, operands[1]), type, stored, converted);
   access.values = converted ? converted : lanes_of(translator, operands[1]).items;
   if (context_ok(lowering->context))
-    access_each(translator, address_of(translator, operands[0]), access_store, &access, NULL);
+    access_each(translator, address_of(translator, operands[0]), access_store, &access, nullptr);
 }
 
 static void translate_load(Translator *translator, IrValue pointer, IrValue *results) {
@@ -180,7 +180,7 @@ static void translate_load(Translator *translator, IrValue pointer, IrValue *res
   if (!loaded)
     return;
   access_each(translator, address_of(translator, pointer), access_load,
-              &(Access){leaves, stored, NULL, leaves.count}, loaded);
+              &(Access){leaves, stored, nullptr, leaves.count}, loaded);
   if (stored != type)
     repack_lanes(translator, (Lanes){loaded, leaves.count}, stored, type, results);
 }

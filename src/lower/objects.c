@@ -83,7 +83,7 @@ Term lower_gep_term(Lowering *lowering, const IrBody *body, IrType *type, uint32
   // Only an index in bytes hides its stride in the arithmetic before it.
   if (stride > 1 && ir_is_local(index))
     return (Term){index, stride, 0};
-  return stride ? lower_linear_term(lowering, body, index, stride) : (Term){0};
+  return stride ? lower_linear_term(lowering, body, index, stride) : (Term){};
 }
 
 Origin lower_origin(Lowering *lowering, const Origin *origins, IrValue value) {
@@ -94,13 +94,13 @@ Origin lower_origin(Lowering *lowering, const Origin *origins, IrValue value) {
   for (; constant->kind == IR_CONSTANT_EXPRESSION;
        constant = ir_constant(lowering->module, constant->operands[0])) {
     if (constant->opcode != IR_GEP && constant->opcode != IR_BITCAST && constant->opcode != IR_ADDRSPACECAST)
-      return (Origin){0};
+      return (Origin){};
     IrType type = constant->detail;
     for (uint32_t position = 1; position < constant->operand_count; position++)
-      offset += lower_gep_term(lowering, NULL, &type, position, constant->operands[position]).constant;
+      offset += lower_gep_term(lowering, nullptr, &type, position, constant->operands[position]).constant;
   }
   if (constant->kind != IR_CONSTANT_GLOBAL)
-    return (Origin){0};
+    return (Origin){};
   Origin origin = lowering->global_origins[constant->global->symbol.index];
   origin.start = (int32_t)((uint32_t)origin.start + offset);
   return origin;

@@ -132,7 +132,7 @@ static Origin follow_reference(const Tracer *tracer, IrValue value) {
   case IR_LOAD:
   case IR_EXTRACTVALUE: {
     const Origin *fixed =
-        ir_is_constant(operands[0]) ? lower_fixed_handle(lowering, origin_of(tracer, operands[0])) : NULL;
+        ir_is_constant(operands[0]) ? lower_fixed_handle(lowering, origin_of(tracer, operands[0])) : nullptr;
     return fixed ? *fixed : origin_of_type(lowering, instruction->type);
   }
   default: break;
@@ -180,7 +180,7 @@ static bool uses_later_value(const IrBody *body, IrValue value) {
 static void propagate(const Tracer *tracer, bool marks_non_uniform) {
   Context *context = tracer->lowering->context;
   const IrBody *body = tracer->body;
-  IdVector pending = {0};
+  IdVector pending = {};
   for (IrValue value = 1; value < body->instructions.count && context_ok(context); value++) {
     if (!marks_non_uniform &&
         !lower_is_reference(tracer->lowering->module, body->instructions.items[value].type))
@@ -190,10 +190,10 @@ static void propagate(const Tracer *tracer, bool marks_non_uniform) {
       VECTOR_PUSH(context, &pending, value);
   }
   Arena arena = {.context = context};
-  IrLists users = {0};
+  IrLists users = {};
   while (pending.count && context_ok(context) && (users.starts || ir_users_build(&users, &arena, body))) {
     IrValue value = pending.items[--pending.count];
-    IrList affected = update(tracer, value, marks_non_uniform) ? ir_list(users, value) : (IrList){0};
+    IrList affected = update(tracer, value, marks_non_uniform) ? ir_list(users, value) : (IrList){};
     for (uint32_t index = 0; index < affected.count; index++)
       VECTOR_PUSH(context, &pending, affected.items[index]);
   }
@@ -220,13 +220,13 @@ bool lower_trace_origins(Lowering *lowering) {
         (lowering->origins[index] = HEAP_NEW(context, Origin, function->body.instructions.count)))
       find_sources(lowering, function, lowering->origins[index]);
   }
-  lowering->function = NULL;
+  lowering->function = nullptr;
   if (!context_ok(context) || !lower_find_fixed_handles(lowering))
     return false;
   for (uint32_t index = 0; index < lowering->function_count; index++) {
     lowering->function = module->functions.items[index];
     propagate(&(Tracer){lowering, &lowering->function->body, lowering->origins[index]}, marks_non_uniform);
   }
-  lowering->function = NULL;
+  lowering->function = nullptr;
   return context_ok(context);
 }

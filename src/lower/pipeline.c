@@ -85,7 +85,7 @@ static const struct {
 };
 
 const char *lower_pass_name(size_t index) {
-  return index < COUNT_OF(passes) ? passes[index].name : NULL;
+  return index < COUNT_OF(passes) ? passes[index].name : nullptr;
 }
 
 bool lower_module(IrModule *module, const LowerOptions *options, Model *model) {

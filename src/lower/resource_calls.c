@@ -17,7 +17,7 @@ void expand_buffer_load(Translator *translator, const IrValue *old_arguments, Ir
   IrType type = ir_member_type(translator->module, translator->instruction->type, 0);
   Leaves leaves = lower_leaves(translator->lowering, type);
   access_each(translator, address_from_arguments(translator, old_arguments, has_offset), access_load,
-              &(Access){leaves, type, NULL, leaves.count + 1}, results);
+              &(Access){leaves, type, nullptr, leaves.count + 1}, results);
 }
 
 void expand_buffer_store(Translator *translator, const IrValue *old_arguments, IrValue *results,
@@ -30,13 +30,11 @@ void expand_buffer_store(Translator *translator, const IrValue *old_arguments, I
                 &access, results);
 }
 
-void expand_row_load(Translator *translator, const IrValue *old_arguments, IrValue *results,
-                     uint32_t detail) {
-  (void)detail;
+void expand_row_load(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t) {
   Address address = address_of(translator, old_arguments[0]);
   Leaves leaves = lower_leaves(translator->lowering, translator->instruction->type);
   address.offset = offset_add(translator, address.offset, scalar_of(translator, old_arguments[1]), 16);
-  access_each(translator, address, access_load, &(Access){leaves, 0, NULL, leaves.count, true}, results);
+  access_each(translator, address, access_load, &(Access){leaves, 0, nullptr, leaves.count, true}, results);
 }
 
 static void update_counter(Translator *translator, const Address *address, const Access *access,
@@ -45,8 +43,7 @@ static void update_counter(Translator *translator, const Address *address, const
                        access->values[0]);
 }
 
-void expand_counter(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t detail) {
-  (void)detail;
+void expand_counter(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t) {
   IrValue step = scalar_of(translator, old_arguments[1]);
   if (!ir_is_constant(step))
     lower_fail(translator->lowering, "a counter's step must be the constant 1 or -1");
@@ -54,16 +51,13 @@ void expand_counter(Translator *translator, const IrValue *old_arguments, IrValu
               &(Access){.values = &step, .result_count = 1}, results);
 }
 
-static void measure(Translator *translator, const Address *address, const Access *access, IrValue *results) {
-  (void)access;
+static void measure(Translator *translator, const Address *address, const Access *, IrValue *results) {
   results[0] =
       ir_extract_value(&translator->builder,
                        EMIT_OP(translator, OP_GET_DIMENSIONS, IR_VOID, handle_of(translator, address), 0), 0);
 }
 
-static void give_stride(Translator *translator, const Address *address, const Access *access,
-                        IrValue *results) {
-  (void)access;
+static void give_stride(Translator *translator, const Address *address, const Access *, IrValue *results) {
   results[0] = ir_i32(translator->module,
                       lower_object(translator->lowering, address->objects)->resource->record.stride);
 }
@@ -74,9 +68,7 @@ void expand_dimensions(Translator *translator, const IrValue *old_arguments, IrV
               &(Access){.result_count = 1}, results);
 }
 
-void expand_cast_handle(Translator *translator, const IrValue *old_arguments, IrValue *results,
-                        uint32_t detail) {
-  (void)detail;
+void expand_cast_handle(Translator *translator, const IrValue *old_arguments, IrValue *results, uint32_t) {
   Address handle = address_of(translator, old_arguments[0]);
   if (!handle.objects || (handle.objects & OBJECT_LIST) ||
       translator->instruction->type != op_letter_type(&translator->lowering->ops, 'H', IR_VOID))

@@ -110,5 +110,5 @@ Bytes lower_root_signature(Lowering *lowering, const IrFunction *function) {
   for (uint32_t index = 0; records && index < records->count; index++)
     if (ir_md_as_value(module, ir_md_operand(module, records->operands[index], 0)) == function->symbol.value)
       return encode(lowering, records->operands[index]);
-  return (Bytes){0};
+  return (Bytes){};
 }

@@ -22,7 +22,7 @@ static uint32_t stride_in_cbuffer(Lowering *lowering, IrType type) {
 
 static Offset real_offset(Translator *translator, IrType type, Offset packed) {
   Lowering *lowering = translator->lowering;
-  Offset real = {0};
+  Offset real = {};
   for (unsigned depth = 0; depth < DXK_MOST_NESTING; depth++) {
     const IrTypeInfo *info = ir_type(translator->module, type);
     uint64_t stride = info->kind == IR_TYPE_ARRAY ? ir_layout_of(&lowering->layout, info->element).size : 0;

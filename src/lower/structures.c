@@ -85,7 +85,7 @@ static Move move_in_struct(Translator *translator, IrType type, Offset offset) {
   const IrTypeInfo *info = ir_type(module, type);
   const uint32_t *offsets = lower_structure(lowering, type).offsets;
   const Move dropped = {ir_i32(module, 0), ir_bool(module, true)};
-  Move move = {0};
+  Move move = {};
   for (uint64_t index = 0; offsets && index < info->count && context_ok(lowering->context); index++) {
     uint32_t first = (uint32_t)ir_offset_of(&lowering->layout, type, index);
     if (!can_reach(offset, first, ir_layout_of(&lowering->layout, info->members[index]).size))
@@ -216,9 +216,9 @@ static void access_leaves(Moving *moving, Leaf *moved) {
   uint32_t unit = lower_structure(moving->translator->lowering, moving->element).narrowest == 2 ? 2 : 4,
            first = 0;
   for (uint32_t index = 0; index <= access->leaves.count; index++) {
-    Leaf leaf = index < access->leaves.count ? access->leaves.items[index] : (Leaf){0};
+    Leaf leaf = index < access->leaves.count ? access->leaves.items[index] : (Leaf){};
     uint32_t size = lower_leaf_size(module, leaf.type);
-    Move move = leaf.type ? move_at(moving, leaf.offset) : (Move){0};
+    Move move = leaf.type ? move_at(moving, leaf.offset) : (Move){};
     bool may_straddle = leaf.type && ir_type_kind(module, leaf.type) == IR_TYPE_INTEGER && size > unit &&
                         size % unit == 0 && !is_atomic(access);
     for (uint32_t bytes = unit, same = 1; may_straddle && bytes < size; bytes += unit) {
@@ -234,12 +234,12 @@ static void access_leaves(Moving *moving, Leaf *moved) {
     }
     const IrValue *values = access->values;
     access_part(moving, *moving->address, (Leaves){moved + first, index - first},
-                values ? values + first : NULL, moving->results + first);
+                values ? values + first : nullptr, moving->results + first);
     first = index + 1;
     if (leaf.type)
       moving->results[index] = may_straddle
-                                   ? access_pieces(moving, leaf, unit, values ? values + index : NULL)
-                                   : access_scalar(moving, leaf, move, values ? values + index : NULL);
+                                   ? access_pieces(moving, leaf, unit, values ? values + index : nullptr)
+                                   : access_scalar(moving, leaf, move, values ? values + index : nullptr);
   }
 }
 

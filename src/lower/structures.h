@@ -15,7 +15,7 @@ struct Structure {
   const uint32_t *offsets; // of a struct's members; STRUCTURE_PADDING for clang's filling
 };
 
-#define STRUCTURE_PADDING UINT32_MAX
+constexpr uint32_t STRUCTURE_PADDING = UINT32_MAX;
 
 Structure lower_structure(Lowering *lowering, IrType type);
 

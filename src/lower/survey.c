@@ -89,7 +89,7 @@ static void survey_call(Lowering *lowering, const IrBody *body, const Origin *or
                   intrinsic->role == ROLE_COPY ? lower_origin(lowering, origins, operands[1]) : first,
                   operands[2]);
   else
-    note_access(lowering, first, (Leaves){0}, 0);
+    note_access(lowering, first, (Leaves){}, 0);
 }
 
 static void survey(Lowering *lowering, const IrBody *body, const Origin *origins,
@@ -120,7 +120,7 @@ bool lower_survey_accesses(Lowering *lowering) {
       survey(lowering, body, lowering->origins[index],
              &body->instructions.items[lowering->instruction = value]);
   }
-  lowering->function = NULL;
+  lowering->function = nullptr;
   for (uint32_t number = 1; number < lowering->objects.count; number++) {
     Object *object = lower_object(lowering, number);
     if (object->kind != OBJECT_FLAT)

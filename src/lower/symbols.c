@@ -86,14 +86,14 @@ static void retype_function(Lowering *lowering, IrFunction *function) {
   IrType result = legal_parameter(lowering, function, old->element, 0);
   set_type(module, &function->symbol,
            ir_function_type(module, result, parameters, (uint32_t)old->count, old->variadic), 0);
-  lowering->function = NULL;
+  lowering->function = nullptr;
 }
 
 // The pointer in a struct such as %dx.types.Handle is always an i8*.
 static void retype_struct(IrModule *module, IrType type) {
   const IrTypeInfo *info = ir_type(module, type);
   IrType *members =
-      info->identified && !info->opaque ? NEW(module->context, IrType, (size_t)info->count) : NULL;
+      info->identified && !info->opaque ? NEW(module->context, IrType, (size_t)info->count) : nullptr;
   for (uint64_t index = 0; members && index < info->count; index++) {
     const IrTypeInfo *member = ir_type(module, info->members[index]);
     members[index] = member->kind == IR_TYPE_POINTER && !member->element
@@ -115,7 +115,7 @@ bool lower_retype_symbols(Lowering *lowering) {
     retype_global(lowering, module->globals.items[index], lower_object(lowering, index + 1));
   for (uint32_t index = 0; index < lowering->function_count; index++)
     retype_function(lowering, module->functions.items[index]);
-  for (uint32_t class = 0; class < RESOURCE_CLASS_COUNT; class ++) {
+  for (uint32_t class = 0; class < RESOURCE_CLASS_COUNT; class++) {
     const ModelResources *resources = &lowering->model->resources[class];
     for (ModelResource *resource = resources->items;
          resources->count && resource < resources->items + resources->count; resource++)
@@ -148,10 +148,11 @@ static void retype_constructors(Lowering *lowering) {
   IrModule *module = lowering->module;
   IrGlobal *list = ir_as_global(module, ir_find_symbol(module, STRING("llvm.global_ctors")));
   const IrConstant *old = ir_constant(module, list ? list->initializer : 0);
-  IrValue *records = list ? NEW(lowering->context, IrValue, old->operand_count) : NULL;
+  IrValue *records = list ? NEW(lowering->context, IrValue, old->operand_count) : nullptr;
   if (!records)
     return;
-  IrType members[] = {IR_I32, ir_pointer_type(module, ir_function_type(module, IR_VOID, NULL, 0, false), 0),
+  IrType members[] = {IR_I32,
+                      ir_pointer_type(module, ir_function_type(module, IR_VOID, nullptr, 0, false), 0),
                       ir_pointer_type(module, IR_I8, 0)};
   IrType record = ir_struct_type(module, members, COUNT_OF(members), false);
   uint32_t count = 0;
@@ -177,7 +178,7 @@ static bool keeps_named_metadata(const Lowering *lowering, String name) {
 // drops debug information that does not state its version.
 static void finish_debug_information(IrModule *module) {
   IrValue gone =
-      ir_undef(module, ir_pointer_type(module, ir_function_type(module, IR_VOID, NULL, 0, false), 0));
+      ir_undef(module, ir_pointer_type(module, ir_function_type(module, IR_VOID, nullptr, 0, false), 0));
   for (IrMetadata id = 1; id < module->metadata.count; id++) {
     const IrTypeInfo *type = ir_type(module, ir_constant(module, ir_md_as_value(module, id))->type);
     if (type->kind == IR_TYPE_POINTER && !type->element)
@@ -207,7 +208,7 @@ bool lower_finish_symbols(Lowering *lowering) {
   if (ir_named_metadata(module, STRING("llvm.dbg.cu")))
     finish_debug_information(module);
   module->comdats.count = 0;
-  module->source_name = (String){0};
+  module->source_name = (String){};
   module->triple = STRING("dxil-ms-dx");
   module->data_layout =
       model_uses_min_precision(lowering->model) ? STRING(IR_MIN_PRECISION_LAYOUT) : STRING(IR_NATIVE_LAYOUT);

@@ -5,7 +5,7 @@
 
 // Takes the text up to the next `separator` off the front of `*rest`.
 static String take_field(String *rest, char separator) {
-  const char *end = rest->size ? memchr(rest->data, separator, rest->size) : NULL;
+  const char *end = rest->size ? memchr(rest->data, separator, rest->size) : nullptr;
   String field = {rest->data, end ? (size_t)(end - rest->data) : rest->size};
   *rest = string_skip(*rest, field.size + 1);
   return field;
@@ -82,13 +82,13 @@ static bool has_module_flag(const IrModule *module, const char *name) {
 static String attribute_text(const IrModule *module, const IrFunction *function, const char *key) {
   const IrAttribute *attribute = ir_find_string_attribute(
       ir_attributes(module, function->attributes, IR_SLOT_FUNCTION), string_from(key));
-  return attribute ? attribute->text : (String){0};
+  return attribute ? attribute->text : (String){};
 }
 
 static bool read_group_shape(Lowering *lowering, ModelEntry *entry) {
   String threads = attribute_text(lowering->module, entry->function, "hlsl.numthreads");
   String waves = attribute_text(lowering->module, entry->function, "hlsl.wavesize");
-  uint32_t sizes[3] = {0};
+  uint32_t sizes[3] = {};
   if (!read_numbers(threads, ',', entry->threads, 3))
     return lower_fail(lowering,
                       "a compute shader needs the attribute \"hlsl.numthreads\"=\"X,Y,Z\"; found \"%.*s\"",
@@ -150,7 +150,7 @@ static bool find_entries(Lowering *lowering) {
     if (ir_has_body(module->functions.items[index]) &&
         !classify_function(lowering, module->functions.items[index]))
       return false;
-  lowering->function = NULL;
+  lowering->function = nullptr;
   if (model_is_library(lowering->model) || lowering->model->entries.count)
     return true;
   if (lowering->options->entry.size)
@@ -210,7 +210,7 @@ static bool adopt_dxil_metadata(Lowering *lowering) {
 static bool adopt_triple(Lowering *lowering) {
   IrModule *module = lowering->module;
   Model *model = lowering->model;
-  Profile profile = {0};
+  Profile profile = {};
   if (lowering->options->profile.size
           ? !profile_require_text(lowering->context, lowering->options->profile, &profile)
           : !profile_from_triple(lowering->context, module->triple, &profile))
@@ -233,7 +233,7 @@ static bool adopt_triple(Lowering *lowering) {
 
 bool lower_choose_target(Lowering *lowering) {
   IrModule *module = lowering->module;
-  lowering->from_dxil = ir_named_metadata(module, STRING("dx.entryPoints")) != NULL;
+  lowering->from_dxil = ir_named_metadata(module, STRING("dx.entryPoints")) != nullptr;
   ir_layout_begin(&lowering->layout, module,
                   module->data_layout.size ? module->data_layout : STRING(IR_NATIVE_LAYOUT));
   if (module->assembly.size)

@@ -88,7 +88,7 @@ static void move_once(Translator *translator, const Transfer *transfer) {
   if (!values || !count)
     return;
   if (!transfer->filler)
-    access_each(translator, transfer->source, access_load, &(Access){transfer->pieces, 0, NULL, count},
+    access_each(translator, transfer->source, access_load, &(Access){transfer->pieces, 0, nullptr, count},
                 values);
   Piece words[] = {{transfer->filler, IR_I32, 0}, {transfer->filler, IR_I32, 32}};
   for (uint32_t index = 0; transfer->filler && index < count; index++) {
@@ -98,7 +98,7 @@ static void move_once(Translator *translator, const Transfer *transfer) {
                         : gather_bits(translator, words, 2, 0, type);
   }
   if (context_ok(translator->module->context))
-    access_each(translator, transfer->target, access_store, &(Access){transfer->pieces, 0, values}, NULL);
+    access_each(translator, transfer->target, access_store, &(Access){transfer->pieces, 0, values}, nullptr);
 }
 
 static void move_in_loop(Translator *translator, Transfer transfer, IrValue length, uint32_t round,
@@ -131,9 +131,7 @@ static void move_in_loop(Translator *translator, Transfer transfer, IrValue leng
   ir_place_label(builder, done);
 }
 
-void expand_transfer(Translator *translator, const IrValue *old_arguments, IrValue *results,
-                     uint32_t may_overlap) {
-  (void)results;
+void expand_transfer(Translator *translator, const IrValue *old_arguments, IrValue *, uint32_t may_overlap) {
   Lowering *lowering = translator->lowering;
   bool fills = !lower_is_reference(translator->module, old_type(translator, old_arguments[1]));
   Origin target = lower_origin(lowering, translator->origins, old_arguments[0]);

@@ -178,6 +178,6 @@ bool lower_translate(Lowering *lowering, IrFunction *function) {
   arena_release(&translator.arena);
   VECTOR_FREE(context, &translator.edges);
   memory_free(context, lowering->origins[function->symbol.index]);
-  lowering->function = NULL;
+  lowering->function = nullptr;
   return ir_builder_finish(&translator.builder);
 }

@@ -49,7 +49,7 @@ struct Translator {
   union {
     const IrValue *lanes;
     const Address *address;
-  } * results;                      // by old instruction
+  } *results;                       // by old instruction
   const IrInstruction *instruction; // the old one being translated
   VECTOR(Edge) edges;
   uint32_t *first_edge; // by old block

@@ -61,7 +61,7 @@ IrValue typed_gep(Translator *translator, IrValue pointer, IrInstruction gep, co
   IrValue *operands = ARENA_NEW(&translator->arena, IrValue, gep.operand_count);
   if (!operands || !starts_with_type(translator->module, pointee_of(translator, pointer), gep.detail))
     return 0;
-  operands[0] = descend(translator, pointer, (Offset){0}, gep.detail);
+  operands[0] = descend(translator, pointer, (Offset){}, gep.detail);
   for (uint32_t index = 1; index < gep.operand_count; index++)
     operands[index] = emit_resize(translator, scalar_of(translator, old_operands[index]), IR_I32, true);
   return emit_gep(translator, operands, gep.operand_count, gep.flags);
@@ -140,8 +140,7 @@ void typed_load(Translator *translator, const Address *address, const Access *ac
   }
 }
 
-void typed_store(Translator *translator, const Address *address, const Access *access, IrValue *results) {
-  (void)results;
+void typed_store(Translator *translator, const Address *address, const Access *access, IrValue *) {
   IrValue whole = vector_pointer(translator, address, access->type);
   if (whole)
     ir_store(&translator->builder, whole,

@@ -3,7 +3,7 @@
 #include "text/print.h"
 
 bool lower_fail(Lowering *lowering, const char *format, ...) {
-  Place place = {0};
+  Place place = {};
   if (lowering->function && context_ok(lowering->context)) {
     place.name =
         arena_format(&lowering->context->arena, "function '%.*s'", SHOW(lowering->function->symbol.name));
@@ -35,14 +35,14 @@ static Leaves composite_leaves(Lowering *lowering, IrType type) {
   if (!context_ok(context) || !WITHIN_LIMIT(context, AGGREGATE_LEAVES, size / 8) ||
       !WITHIN_LIMIT(context, AGGREGATE_LEAVES, info->count) ||
       (info->kind == IR_TYPE_VECTOR && !WITHIN_LIMIT(context, VECTOR_LENGTH, info->count)))
-    return (Leaves){0};
+    return (Leaves){};
   for (uint64_t index = 0; index < info->count; index++)
     count += lower_leaves(lowering, ir_member_type(lowering->module, type, index)).count;
   Leaf *items = context_ok(context) && WITHIN_LIMIT(context, AGGREGATE_LEAVES, count)
                     ? NEW(context, Leaf, (size_t)count)
-                    : NULL;
+                    : nullptr;
   if (!items)
-    return (Leaves){0};
+    return (Leaves){};
   Leaf *next = items;
   for (uint64_t index = 0; index < info->count; index++) {
     IrType member = ir_member_type(lowering->module, type, index);
@@ -57,7 +57,7 @@ static Leaves composite_leaves(Lowering *lowering, IrType type) {
 static Leaves word_leaves(Lowering *lowering, uint32_t width) {
   uint32_t count = (width + 31) / 32;
   Leaf *words =
-      WITHIN_LIMIT(lowering->context, INTEGER_WIDTH, width) ? NEW(lowering->context, Leaf, count) : NULL;
+      WITHIN_LIMIT(lowering->context, INTEGER_WIDTH, width) ? NEW(lowering->context, Leaf, count) : nullptr;
   for (uint32_t index = 0; words && index < count; index++)
     words[index] = (Leaf){ir_integer_type(lowering->module, MINIMUM(width - 32 * index, 32)), 4 * index};
   return (Leaves){words, count};
@@ -83,7 +83,7 @@ Leaves lower_find_leaves(Lowering *lowering, IrType type) {
   if (!context_ok(lowering->context) ||
       (type >= lowering->leaves.count &&
        !VECTOR_RESIZE(lowering->context, &lowering->leaves, lowering->module->types.count)))
-    return (Leaves){0};
+    return (Leaves){};
   return lowering->leaves.items[type] = leaves;
 }
 

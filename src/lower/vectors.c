@@ -43,7 +43,7 @@ static void insert_element(Translator *translator, Lanes vector, Lanes element, 
 static void shuffle(Translator *translator, Lanes first, IrValue *results, uint32_t count) {
   const IrValue *operands = old_operands(translator);
   uint32_t size = element_lanes(translator);
-  Lanes second = {0};
+  Lanes second = {};
   for (uint32_t lane = 0; lane < count && first.count; lane += size) {
     uint64_t element = 0;
     ir_as_integer(translator->module, ir_constant_element(translator->module, operands[2], lane / size),

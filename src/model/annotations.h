@@ -69,7 +69,7 @@ typedef struct ModelAnnotations {
 // NULL if the type has none.
 static inline const ModelStruct *model_struct(const ModelAnnotations *annotations, IrType type) {
   uint32_t position = number_map_get(&annotations->struct_positions, type);
-  return position ? &annotations->structs.items[position - 1] : NULL;
+  return position ? &annotations->structs.items[position - 1] : nullptr;
 }
 
 #endif

@@ -33,7 +33,7 @@ const char *model_counter_name(Counter counter) {
 }
 
 Counters model_read_counters(const IrModule *module) {
-  Counters counters = {0};
+  Counters counters = {};
   const IrNamedMetadata *named = ir_named_metadata(module, STRING("dx.counters"));
   IrMetadata list = named && named->count ? named->operands[0] : 0;
   for (uint32_t at = 1; at < ir_md_count(module, list); at += 2) {
@@ -218,7 +218,7 @@ static void count_body(Tally *tally, const IrModule *module, const IrBody *body)
 }
 
 Counters model_count_instructions(const IrModule *module) {
-  Tally tally = {0};
+  Tally tally = {};
   ir_layout_begin(&tally.layout, module, module->data_layout);
   for (uint32_t index = 0; index < module->globals.count; index++) {
     const IrGlobal *global = module->globals.items[index];

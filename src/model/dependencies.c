@@ -11,7 +11,7 @@ typedef struct Words {
 static const uint32_t *take(Words *words, uint64_t count) {
   words->ran_out |= count > words->left;
   if (words->ran_out)
-    return NULL;
+    return nullptr;
   words->left -= count;
   words->next += count;
   return words->next - count;
@@ -24,16 +24,16 @@ static uint32_t take_scalars(Words *words, const Model *model, SignatureKind kin
 }
 
 static DependencyTable take_table(Words *words, uint32_t inputs, uint32_t outputs, bool has_view_id_mask) {
-  DependencyTable table = {inputs, outputs, NULL, NULL};
+  DependencyTable table = {inputs, outputs, nullptr, nullptr};
   if (has_view_id_mask)
     table.view_id_mask = take(words, dependency_mask_words(&table));
   table.input_masks = take(words, (uint64_t)inputs * dependency_mask_words(&table));
-  return words->ran_out ? (DependencyTable){0} : table;
+  return words->ran_out ? (DependencyTable){} : table;
 }
 
 // Returns the number of words left over, or -1 if there are too few.
 static int64_t lay_tables(const Model *model, Dependencies *dependencies) {
-  *dependencies = (Dependencies){0};
+  *dependencies = (Dependencies){};
   if (!model->view_id_state_count || model_is_library(model))
     return 0;
   Words words = {model->view_id_state, model->view_id_state_count, false};

@@ -75,14 +75,14 @@ static void index_uavs(Analyser *analyser) {
 }
 
 static ModelResource *uav_at(const Analyser *analyser, uint32_t position) {
-  return position ? &analyser->model->resources[CLASS_UAV].items[position - 1] : NULL;
+  return position ? &analyser->model->resources[CLASS_UAV].items[position - 1] : nullptr;
 }
 
 // Elements of an array of UAVs are loaded through a GEP, and go unrecognised as they do in DXC.
 static ModelResource *uav_of_library_handle(Analyser *analyser, const IrInstruction *call) {
   const IrInstruction *load = ir_instruction(analyser->body, op_argument(analyser->body, call, 1));
   if (load->opcode != IR_LOAD)
-    return NULL;
+    return nullptr;
   index_uavs(analyser);
   return uav_at(analyser, number_map_get(&analyser->uav_symbols, ir_operands(analyser->body, load)[0]));
 }
@@ -91,15 +91,15 @@ static ModelResource *uav_of_binding(Analyser *analyser, const IrInstruction *ca
   const IrConstant *binding = ir_constant(analyser->module, op_argument(analyser->body, call, 1));
   uint64_t fields[4]; // lower bound, upper bound, space, class
   if (binding->kind != IR_CONSTANT_AGGREGATE || binding->operand_count != COUNT_OF(fields))
-    return NULL;
+    return nullptr;
   for (uint32_t index = 0; index < COUNT_OF(fields); index++)
     if (!ir_as_integer(analyser->module, binding->operands[index], &fields[index]))
-      return NULL;
+      return nullptr;
   index_uavs(analyser);
   ModelResource *uav =
       uav_at(analyser,
              number_map_get(&analyser->uav_bindings, key_of_pair((uint32_t)fields[2], (uint32_t)fields[0])));
-  return uav && fields[3] == CLASS_UAV && fields[1] == model_upper_bound(uav) ? uav : NULL;
+  return uav && fields[3] == CLASS_UAV && fields[1] == model_upper_bound(uav) ? uav : nullptr;
 }
 
 static const ModelResource *view_of_handle(Analyser *analyser, const IrInstruction *call) {
@@ -108,9 +108,9 @@ static const ModelResource *view_of_handle(Analyser *analyser, const IrInstructi
   if (!ir_as_integer(analyser->module, op_argument(analyser->body, call, 1), &resource_class) ||
       resource_class > CLASS_UAV ||
       !ir_as_integer(analyser->module, origin_of(analyser, op_argument(analyser->body, call, 2)), &id))
-    return NULL;
+    return nullptr;
   const ModelResources *resources = &analyser->model->resources[resource_class];
-  return id < resources->count ? &resources->items[id] : NULL;
+  return id < resources->count ? &resources->items[id] : nullptr;
 }
 
 static Op op_called(const Analyser *analyser, const IrInstruction *instruction) {
@@ -119,7 +119,7 @@ static Op op_called(const Analyser *analyser, const IrInstruction *instruction) 
 
 static ResourceProperties properties_made_by(Analyser *analyser, const IrInstruction *call, Op op) {
   ResourceProperties properties = {0, 0};
-  const ModelResource *resource = NULL;
+  const ModelResource *resource = nullptr;
   if (op == OP_ANNOTATE_HANDLE)
     model_properties_from_constant(analyser->module, op_argument(analyser->body, call, 2), &properties);
   else if (op == OP_CREATE_HANDLE)
@@ -146,7 +146,7 @@ static ShaderFlags atomic64_flags(Analyser *analyser, const IrInstruction *call)
   const IrInstruction *maker = handle_maker(analyser, call);
   Op op = op_called(analyser, maker);
   bool typed = resource_is_typed(properties_kind(properties_made_by(analyser, maker, op)));
-  ModelResource *uav = NULL;
+  ModelResource *uav = nullptr;
   if (op == OP_ANNOTATE_HANDLE) {
     maker = ir_instruction(analyser->body, op_argument(analyser->body, maker, 1));
     op = op_called(analyser, maker);
@@ -306,7 +306,7 @@ static void scan_code(Analyser *analyser, const IrFunction *function) {
   // The operands of these have no type that matters, unless the result has it too.
   const uint64_t plain = ((UINT64_C(2) << IR_FREM) - (UINT64_C(1) << IR_ADD)) | UINT64_C(1) << IR_PHI |
                          UINT64_C(1) << IR_SELECT | UINT64_C(1) << IR_EXTRACTVALUE | UINT64_C(1) << IR_BR;
-  _Static_assert(IR_OPCODE_COUNT <= 64, "a set of opcodes is one word");
+  static_assert(IR_OPCODE_COUNT <= 64, "a set of opcodes is one word");
   const IrBody *body = analyser->body;
   const uint8_t *type_uses = analyser->type_uses;
   unsigned uses = 0;
@@ -396,7 +396,7 @@ static void scan_function(Analyser *analyser, const IrFunction *function) {
   FunctionNeeds *needs = analyser->needs = &analyser->functions[function->symbol.index];
   analyser->body = &function->body;
   analyser->uses_uav = analyser->clamps_level = analyser->uses_msaa_uav = false;
-  analyser->origins = NULL;
+  analyser->origins = nullptr;
   memset(analyser->op_states, OP_UNSEEN, sizeof analyser->op_states);
   scan_code(analyser, function);
   if (analyser->uses_uav)

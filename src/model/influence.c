@@ -255,7 +255,7 @@ static bool add_sources(SourceSet *set, const SourceSet *more) {
 
 // Sweeps the nodes in order, which is mostly that of the flow, and keeps a stack for what flows backwards.
 static void spread(Graph *graph, SourceSet *sets, bool *pending) {
-  IdVector stack = {0};
+  IdVector stack = {};
   for (uint32_t source = 0; source < SOURCE_COUNT; source++) {
     sets[source].words[source / 64] = UINT64_C(1) << source % 64;
     pending[source] = true;

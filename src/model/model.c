@@ -20,7 +20,7 @@ String model_element_name(const ModelElement *element) {
   const char *spelling = semantic_spelling(element->semantic);
   if (spelling)
     return string_from(spelling);
-  const char *end = element->name.size ? memchr(element->name.data, 0, element->name.size) : NULL;
+  const char *end = element->name.size ? memchr(element->name.data, 0, element->name.size) : nullptr;
   return end ? (String){element->name.data, (size_t)(end - element->name.data)} : element->name;
 }
 
@@ -120,7 +120,7 @@ IrValue model_properties_constant(IrModule *module, ResourceProperties propertie
 }
 
 uint32_t model_group_shared_size(const IrModule *module) {
-  IrLayout layout = {0};
+  IrLayout layout = {};
   uint64_t size = 0;
   for (uint32_t index = 0; index < module->globals.count; index++) {
     const IrGlobal *global = module->globals.items[index];

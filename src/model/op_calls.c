@@ -19,9 +19,9 @@ static bool is_scalar(IrType type) {
 }
 
 static IrType scalar_of_letter(char letter) {
-  static const uint8_t types[128] = {
-      ['1'] = IR_I1,   ['8'] = IR_I8,    ['w'] = IR_I16,    ['i'] = IR_I32, ['l'] = IR_I64,
-      ['h'] = IR_HALF, ['f'] = IR_FLOAT, ['d'] = IR_DOUBLE, ['v'] = IR_VOID};
+  static const uint8_t types[128] = {['1'] = IR_I1,    ['8'] = IR_I8,     ['w'] = IR_I16,
+                                     ['i'] = IR_I32,   ['l'] = IR_I64,    ['h'] = IR_HALF,
+                                     ['f'] = IR_FLOAT, ['d'] = IR_DOUBLE, ['v'] = IR_VOID};
   return types[letter & 127];
 }
 
@@ -186,7 +186,7 @@ IrFunction *op_declare(OpDeclarations *declarations, Op op, IrType overload) {
   IrModule *module = declarations->module;
   uint32_t *address = number_map_slot(module->context, &declarations->functions, key_of_pair(op, overload));
   if (!address || *address)
-    return address ? ir_as_function(module, *address) : NULL;
+    return address ? ir_as_function(module, *address) : nullptr;
 
   String name = op_function_name(module, op, overload);
   IrType type = op_function_type(declarations, op, overload);
@@ -195,15 +195,15 @@ IrFunction *op_declare(OpDeclarations *declarations, Op op, IrType overload) {
   if (!type) {
     context_fail(module->context, DXK_UNSUPPORTED, "the op %s has no overload for %s", op_info(op)->name,
                  ir_type_text(module, overload));
-    return NULL;
+    return nullptr;
   }
   if (existing && (!function || function->symbol.type != type)) {
     context_fail(module->context, DXK_UNSUPPORTED,
                  "@%.*s is already declared, but the op %s needs the type %s", SHOW(name), op_info(op)->name,
                  ir_type_text(module, type));
-    return NULL;
+    return nullptr;
   }
-  if (!function && (function = ir_add_function(module, name, type)) != NULL)
+  if (!function && (function = ir_add_function(module, name, type)) != nullptr)
     function->attributes = op_function_attributes(module, op);
   *address = function ? function->symbol.value : 0;
   return function;
@@ -246,7 +246,7 @@ IrType op_overload_of(const IrModule *module, Op op, IrType function_type) {
 
 OpBarrierNeeds op_barrier_needs(const IrModule *module, const IrBody *body, const IrInstruction *call,
                                 Op op) {
-  OpBarrierNeeds needs = {0};
+  OpBarrierNeeds needs = {};
   if (!op_is(op, OP_IS_BARRIER))
     return needs;
   uint64_t first = 0, semantics = 0;

@@ -126,7 +126,7 @@ static void pack_distances(Grid *grid, ModelElement **elements, uint32_t count) 
     }
   Grid runs = {.native_16_bits = grid->native_16_bits};
   place_all_within(&runs, elements, count, 0, CLIP_ROWS);
-  ModelElement whole[CLIP_ROWS] = {0};
+  ModelElement whole[CLIP_ROWS] = {};
   for (uint32_t index = 0; index < count; index++)
     if (model_element_is_placed(elements[index])) {
       ModelElement *run = &whole[elements[index]->start_row];

@@ -92,7 +92,7 @@ static ModelSubobject read_subobject(const Tuple *node) {
 static void read_subobjects(ModelReader *reader) {
   static const TupleShape shape = {"a subobject", "name, kind, field", 2, ANY_COUNT};
   Tuple named = tuple_named(reader, STRING("dx.subobjects"), 0, ANY_COUNT, false);
-  StringMap names = {0};
+  StringMap names = {};
   reader->item = "subobject";
   for (reader->position = 0; reader->position < named.count && !reader->failed; reader->position++) {
     Tuple node = tuple_open(&named, reader->position, &shape);

@@ -157,7 +157,7 @@ static void read_types(ModelReader *reader) {
       reader->position = at / 2;
       (structs ? read_struct : read_prototype)(&list, at);
     }
-    reader->item = NULL;
+    reader->item = nullptr;
   }
 }
 
@@ -212,7 +212,7 @@ void model_read_annotations(ModelReader *reader) {
   reader->lenient = true;
   read_types(reader);
   if (reader->failed)
-    *annotations = (ModelAnnotations){0};
+    *annotations = (ModelAnnotations){};
   reader->failed = !context_ok(reader->context);
   read_payloads(reader);
   if (reader->failed)

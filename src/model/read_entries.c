@@ -114,11 +114,11 @@ static void read_hull_state(const Tuple *list, uint32_t at, ModelEntry *entry) {
                                    "partitioning, output primitive, max factor",
                                    7, 7};
   const IrModule *module = list->reader->module;
-  Tuple node =
-      read_fields(list, at, &shape,
-                  (uint32_t *[]){NULL, &entry->tessellation.input_points, &entry->tessellation.output_points,
-                                 &entry->tessellation.domain, &entry->tessellation.partitioning,
-                                 &entry->tessellation.output_primitive, NULL});
+  Tuple node = read_fields(list, at, &shape,
+                           (uint32_t *[]){nullptr, &entry->tessellation.input_points,
+                                          &entry->tessellation.output_points, &entry->tessellation.domain,
+                                          &entry->tessellation.partitioning,
+                                          &entry->tessellation.output_primitive, nullptr});
   entry->tessellation.patch_function = ir_as_function(module, tuple_constant(&node, 0));
   const IrConstant *factor = ir_constant(module, tuple_constant(&node, 6));
   if (factor->kind != IR_CONSTANT_FLOAT)
@@ -137,11 +137,12 @@ static void read_stage_state(const Tuple *list, uint32_t at, uint32_t tag, Model
                 (uint32_t *[]){&entry->tessellation.domain, &entry->tessellation.input_points});
     return;
   }
-  Tuple node = tag == TAG_MESH_STATE
-                   ? read_fields(list, at, &mesh,
-                                 (uint32_t *[]){NULL, &entry->mesh.max_vertices, &entry->mesh.max_primitives,
-                                                &entry->mesh.topology, &entry->payload_size})
-                   : read_fields(list, at, &amplification, (uint32_t *[]){NULL, &entry->payload_size});
+  Tuple node =
+      tag == TAG_MESH_STATE
+          ? read_fields(list, at, &mesh,
+                        (uint32_t *[]){nullptr, &entry->mesh.max_vertices, &entry->mesh.max_primitives,
+                                       &entry->mesh.topology, &entry->payload_size})
+          : read_fields(list, at, &amplification, (uint32_t *[]){nullptr, &entry->payload_size});
   read_triple(&node, 0, &threads_shape, entry->threads);
 }
 
@@ -246,7 +247,7 @@ static void read_signatures(const Tuple *entry_point, ModelEntry *entry) {
   ModelReader *reader = entry_point->reader;
   Tuple lists = tuple_open_optional(entry_point, 2, &lists_shape);
   for (uint32_t kind = 0; kind < MINIMUM(lists.count, SIGNATURE_KIND_COUNT); kind++) {
-    reader->item = NULL;
+    reader->item = nullptr;
     Tuple list = tuple_open_optional(&lists, kind, &list_shape);
     if (!list.count || !VECTOR_RESIZE(reader->context, &entry->signatures[kind], list.count))
       continue;
@@ -337,6 +338,6 @@ void model_read_entries(ModelReader *reader) {
     if (VECTOR_RESIZE(reader->context, &model->entries, 1))
       model->entries.items[0] = first;
   }
-  reader->item = NULL;
+  reader->item = nullptr;
   model_read_resources(&node, 3);
 }

@@ -78,7 +78,7 @@ void model_read_resources(const Tuple *entry_point, uint32_t index) {
   ModelReader *reader = entry_point->reader;
   Tuple lists = tuple_open_optional(entry_point, index, &lists_shape);
   for (uint32_t resource_class = 0; resource_class < lists.count; resource_class++) {
-    reader->item = NULL;
+    reader->item = nullptr;
     Tuple list = tuple_open_optional(&lists, resource_class, &list_shape);
     ModelResources *resources = &reader->model->resources[resource_class];
     if (!list.count || !VECTOR_RESIZE(reader->context, resources, list.count))

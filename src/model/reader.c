@@ -72,7 +72,7 @@ Tuple tuple_named(ModelReader *reader, String name, uint32_t least, uint32_t mos
   static const TupleShape shape = {"the named metadata", "node", 0, ANY_COUNT};
   const IrNamedMetadata *named = ir_named_metadata(reader->module, name);
   reader->root = name.data;
-  reader->item = NULL;
+  reader->item = nullptr;
   if (!named && required)
     reader_fault(reader, "the module lacks this named metadata, which every DXIL module has");
   if (named && (named->count < least || named->count > most))
@@ -80,7 +80,7 @@ Tuple tuple_named(ModelReader *reader, String name, uint32_t least, uint32_t mos
                  least == most ? "exactly" : (named->count < least ? "at least" : "at most"),
                  named->count < least ? least : most, most == 2 ? "s" : "", named->count);
   if (!named || reader->failed)
-    return (Tuple){reader, &shape, NULL, 0};
+    return (Tuple){reader, &shape, nullptr, 0};
   return (Tuple){reader, &shape, named->operands, named->count};
 }
 
@@ -95,13 +95,13 @@ Tuple tuple_open(const Tuple *parent, uint32_t index, const TupleShape *shape) {
                  shape->least == 1 ? "" : "s", shape->operands, node->count);
   else if (!WITHIN_LIMIT(reader->context, METADATA_OPERANDS, reader->operands += node->count))
     reader->failed = true;
-  return reader->failed ? (Tuple){reader, shape, NULL, 0}
+  return reader->failed ? (Tuple){reader, shape, nullptr, 0}
                         : (Tuple){reader, shape, node->operands, node->count};
 }
 
 Tuple tuple_open_optional(const Tuple *parent, uint32_t index, const TupleShape *shape) {
   if (ir_metadata(parent->reader->module, tuple_at(parent, index))->kind == IR_METADATA_NULL)
-    return (Tuple){parent->reader, shape, NULL, 0};
+    return (Tuple){parent->reader, shape, nullptr, 0};
   return tuple_open(parent, index, shape);
 }
 
@@ -136,7 +136,8 @@ uint32_t tuple_tag(const Tuple *tuple, uint32_t index) {
 }
 
 void *tuple_array(Tuple *tuple, size_t item_size) {
-  void *items = tuple->count ? arena_zeroed(&tuple->reader->context->arena, tuple->count, item_size) : NULL;
+  void *items =
+      tuple->count ? arena_zeroed(&tuple->reader->context->arena, tuple->count, item_size) : nullptr;
   if (tuple->count && !items) {
     tuple->reader->failed = true;
     tuple->count = 0;
@@ -158,7 +159,7 @@ const void *tuple_data(const Tuple *tuple, IrType element, uint32_t *count) {
   const IrConstant *array = ir_constant(reader->module, tuple_constant(tuple, 0));
   const IrTypeInfo *type = ir_type(reader->module, array->type);
   bool fits = array->kind == IR_CONSTANT_AGGREGATE && type->kind == IR_TYPE_ARRAY && type->element == element;
-  Tuple elements = {reader, tuple->shape, NULL, fits ? array->operand_count : 0};
+  Tuple elements = {reader, tuple->shape, nullptr, fits ? array->operand_count : 0};
   if (!WITHIN_LIMIT(reader->context, METADATA_OPERANDS, reader->operands += elements.count))
     elements.count = 0;
   void *data = tuple_array(&elements, element == IR_I8 ? 1 : 4);

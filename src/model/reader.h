@@ -18,7 +18,7 @@ typedef struct ModelReader {
   bool failed;
 } ModelReader;
 
-#define ANY_COUNT UINT32_MAX
+constexpr uint32_t ANY_COUNT = UINT32_MAX;
 
 typedef struct TupleShape {
   const char *name;

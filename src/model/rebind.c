@@ -29,7 +29,7 @@ static uint32_t move_of_handle(const Rebinder *rebinder, const IrBody *body, con
 }
 
 static uint32_t move_of_binding(const Rebinder *rebinder, IrValue binding) {
-  uint64_t members[BINDING_SIZE] = {0};
+  uint64_t members[BINDING_SIZE] = {};
   bool known = ir_type(rebinder->module, ir_constant(rebinder->module, binding)->type)->count == BINDING_SIZE;
   for (uint32_t index = 0; known && index < BINDING_SIZE; index++)
     known = ir_as_integer(rebinder->module, ir_constant_element(rebinder->module, binding, index),

@@ -13,7 +13,7 @@ static IrNamedMetadata find_list(const IrModule *module, unsigned list) {
   const IrNamedMetadata *named = ir_named_metadata(module, string_from(names[list][0]));
   if (!named)
     named = ir_named_metadata(module, string_from(names[list][1]));
-  return named ? *named : (IrNamedMetadata){0};
+  return named ? *named : (IrNamedMetadata){};
 }
 
 static String string_at(const IrModule *module, IrMetadata node, uint32_t index) {

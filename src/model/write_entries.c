@@ -206,7 +206,7 @@ static IrMetadata entry_node(const Model *model, const ModelEntry *entry, IrMeta
 void model_write_entries(const Model *model, IrMetadata resources) {
   TupleMaker named = {.module = model->module};
   if (model_is_library(model)) {
-    ModelEntry library = model_new_entry(NULL, STRING(""), STAGE_LIBRARY);
+    ModelEntry library = model_new_entry(nullptr, STRING(""), STAGE_LIBRARY);
     maker_add(&named, entry_node(model, &library, resources, true));
   }
   for (uint32_t index = 0; index < model->entries.count; index++)

@@ -33,7 +33,7 @@ static bool starts_with_phi(const Cleaner *cleaner, uint32_t block) {
 // Hints such as [branch] and [loop] stand on a terminator, which then has to stay.
 static bool has_hints(const Cleaner *cleaner, uint32_t block) {
   uint32_t count;
-  return ir_attachments(cleaner->body, cleaner->body->blocks.items[block].end - 1, &count) != NULL;
+  return ir_attachments(cleaner->body, cleaner->body->blocks.items[block].end - 1, &count) != nullptr;
 }
 
 // The block that this one jumps to without a condition, or 0.

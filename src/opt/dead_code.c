@@ -25,7 +25,7 @@ static bool is_needed(const IrModule *module, const IrBody *body, const IrInstru
 }
 
 static bool mark_live(const IrModule *module, const IrBody *body, IrValue *live) {
-  IdVector stack = {0};
+  IdVector stack = {};
   bool ok = true;
   for (IrValue value = body->instructions.count - 1; ok && value >= body->blocks.items[0].first; value--) {
     if (!live[value] && !is_needed(module, body, &body->instructions.items[value]))
@@ -49,7 +49,7 @@ static void renumber_operands(IrModule *module, IrBody *body, const IrInstructio
       *operand = places[*operand];
     else if (ir_tag(*operand) == IR_TAG_WRAPPED)
       *operand = places[ir_index(*operand)] ? ir_tagged(IR_TAG_WRAPPED, places[ir_index(*operand)])
-                                            : ir_metadata_operand(module, ir_md_tuple(module, NULL, 0));
+                                            : ir_metadata_operand(module, ir_md_tuple(module, nullptr, 0));
   }
 }
 
@@ -87,7 +87,7 @@ static void close_gaps(IrModule *module, IrBody *body, const IrValue *places) {
 bool opt_remove_dead_code(IrModule *module, IrFunction *function) {
   IrBody *body = &function->body;
   IrValue *places =
-      ir_has_body(function) ? HEAP_NEW(module->context, IrValue, body->instructions.count) : NULL;
+      ir_has_body(function) ? HEAP_NEW(module->context, IrValue, body->instructions.count) : nullptr;
   if (places && mark_live(module, body, places)) {
     IrValue next = 1;
     for (IrValue value = 1; value < body->instructions.count; value++)

@@ -13,7 +13,7 @@ static bool is_number(const IrModule *module, const IrConstant *constant) {
 // The operands of the instruction that defines `value`, if it has this opcode; otherwise NULL.
 static const IrValue *made_by(const IrBuilder *builder, IrValue value, unsigned opcode) {
   const IrInstruction *instruction = ir_instruction(&builder->body, value);
-  return instruction->opcode == opcode ? ir_operands(&builder->body, instruction) : NULL;
+  return instruction->opcode == opcode ? ir_operands(&builder->body, instruction) : nullptr;
 }
 
 static IrValue fold_undefined(IrModule *module, const IrInstruction *shape, IrValue left, IrValue right) {

@@ -29,7 +29,7 @@ typedef struct Frame {
 static const IrFunction *inlined_callee(const IrModule *module, const IrBody *body,
                                         const IrInstruction *call) {
   const IrFunction *callee = ir_callee(module, body, call);
-  return callee && ir_has_body(callee) ? callee : NULL;
+  return callee && ir_has_body(callee) ? callee : nullptr;
 }
 
 static bool measure(Inliner *inliner, const IrFunction *function, unsigned depth) {
@@ -142,7 +142,7 @@ static void expand_call(Inliner *inliner, IrRewriter *caller, IrValue call, cons
     rewriter.values[ir_argument(position)] = parameter;
   }
   ir_jump(builder, ir_mapped(&rewriter, ir_tagged(IR_TAG_BLOCK, 0)));
-  ir_rewrite_blocks(&rewriter, NULL, body.blocks.count, visit, &frame);
+  ir_rewrite_blocks(&rewriter, nullptr, body.blocks.count, visit, &frame);
   ir_rewriter_end(&rewriter);
   ir_place_label(builder, frame.after);
   builder->location = frame.call_location;
@@ -178,7 +178,7 @@ static void visit(void *pass, IrRewriter *rewriter, IrValue old) {
   } else if (builder->location || !opt_calls_intrinsic(callee, STRING("llvm.dbg."))) {
     IrValue value = ir_copy(rewriter, old);
     if (value && frame->after && instruction->opcode == IR_CALL)
-      builder->body.instructions.items[value].flags &= (uint16_t) ~(IR_TAIL | IR_MUST_TAIL);
+      builder->body.instructions.items[value].flags &= (uint16_t)~(IR_TAIL | IR_MUST_TAIL);
   }
 }
 
@@ -191,8 +191,8 @@ static bool expand_function(Inliner *inliner, IrFunction *function) {
   ir_place_label(&copy.builder, ir_new_label(&copy.builder));
   place_allocas(inliner, &function->body);
   ir_jump(&copy.builder, ir_mapped(&copy.rewriter, ir_tagged(IR_TAG_BLOCK, 0)));
-  ir_rewrite_blocks(&copy.rewriter, NULL, function->body.blocks.count, visit, &(Frame){inliner});
-  inliner->builder = NULL;
+  ir_rewrite_blocks(&copy.rewriter, nullptr, function->body.blocks.count, visit, &(Frame){inliner});
+  inliner->builder = nullptr;
   return opt_copy_finish(&copy);
 }
 
@@ -224,7 +224,7 @@ bool opt_inline_noting(IrModule *module, NumberMap *changed) {
 }
 
 bool opt_inline(IrModule *module) {
-  NumberMap changed = {0};
+  NumberMap changed = {};
   opt_inline_noting(module, &changed);
   number_map_free(module->context, &changed);
   return context_ok(module->context);

@@ -23,7 +23,7 @@ bool opt_reachable_flow(IrModule *module, IrFunction *function, IrFlow *flow, Ar
   if (!ir_flow_build(flow, arena, &function->body))
     return false;
   return flow->reachable_count == flow->block_count ||
-         (opt_simplify(module, function, NULL) && ir_flow_build(flow, arena, &function->body));
+         (opt_simplify(module, function, nullptr) && ir_flow_build(flow, arena, &function->body));
 }
 
 // Promoting a pointer's variable uncovers the accesses through it, so there is a round for each level of
@@ -32,13 +32,13 @@ bool opt_promote_fully(IrModule *module, IrFunction *function, const uint32_t *g
   enum { MOST_ROUNDS = 8 };
   unsigned rounds = 0;
   while (rounds < MOST_ROUNDS && opt_promote_once(module, function, global_users) &&
-         opt_simplify(module, function, NULL) && opt_remove_dead_code(module, function))
+         opt_simplify(module, function, nullptr) && opt_remove_dead_code(module, function))
     rounds++;
   return rounds != 0;
 }
 
 bool opt_promote(IrModule *module, IrFunction *function) {
-  opt_promote_fully(module, function, NULL);
+  opt_promote_fully(module, function, nullptr);
   return context_ok(module->context);
 }
 
@@ -50,7 +50,7 @@ static bool is_entry_point(const IrModule *module, const IrFunction *function) {
 bool opt_module(IrModule *module) {
   Context *context = module->context;
   Arena arena = {context};
-  NumberMap inlined = {0};
+  NumberMap inlined = {};
   OptUsers users;
   if (!opt_inline_noting(module, &inlined) || !opt_find_users(module, &users, &arena))
     return false;
@@ -63,9 +63,9 @@ bool opt_module(IrModule *module) {
       continue;
     bool changed = number_map_get(&inlined, function->symbol.value);
     bool owns_statics = has_statics[OPT_FIRST_USER + index] && is_entry_point(module, function);
-    changed |= opt_promote_fully(module, function, owns_statics ? users.of_globals : NULL);
+    changed |= opt_promote_fully(module, function, owns_statics ? users.of_globals : nullptr);
     if (changed && context_ok(context) && opt_clean_flow(module, function) &&
-        opt_simplify(module, function, NULL))
+        opt_simplify(module, function, nullptr))
       opt_remove_dead_code(module, function);
     if (context_ok(context))
       opt_make_reducible(module, function);

@@ -109,7 +109,7 @@ static IrValue simplify_phi(Simplifier *simplifier, IrValue old, const IrInstruc
   if (!varies && (!undefined || !ir_is_local(common) ||
                   (simplifier->emitted[common].block != rewriter->block && is_available(simplifier, common))))
     return common;
-  IrValue phi = emit(simplifier, old, *instruction, NULL, 0);
+  IrValue phi = emit(simplifier, old, *instruction, nullptr, 0);
   if (waits)
     VECTOR_PUSH(simplifier->module->context, &simplifier->loop_phis, old);
   else if (phi)
@@ -182,7 +182,7 @@ static IrValue *find_like(Simplifier *simplifier, const IrInstruction *shape, co
   for (IrValue known; (known = table_next(table, &search));)
     if (is_same(simplifier, known, shape, operands))
       return &table->slots[(search.position - 1) & table->mask].id;
-  return NULL;
+  return nullptr;
 }
 
 static IrValue emit_once(Simplifier *simplifier, IrValue old, IrInstruction shape, const IrValue *operands,
@@ -246,7 +246,7 @@ static IrValue simplify_operation(Simplifier *simplifier, IrValue old, IrInstruc
   IrBuilder *builder = &simplifier->copy.builder;
   if (shape.opcode == IR_CALL)
     return simplify_call(simplifier, old, shape, operands);
-  if (opt_has_effect(simplifier->module, NULL, &shape))
+  if (opt_has_effect(simplifier->module, nullptr, &shape))
     return emit_effect(simplifier, old, shape, operands);
   opt_canonicalize(builder, &shape, operands);
   IrValue folded = opt_fold(builder, shape, operands, shape.operand_count);

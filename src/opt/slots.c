@@ -14,7 +14,7 @@ bool opt_slots_begin(Slots *slots, Arena *arena, const IrFlow *flow, uint32_t co
                    ARENA_NEW(arena, Slot, count),
                    count,
                    ARENA_NEW(arena, SlotBlock, flow->block_count)};
-  if (!VECTOR_PUSH(arena->context, &slots->links, (Link){0}) || !context_ok(arena->context))
+  if (!VECTOR_PUSH(arena->context, &slots->links, (Link){}) || !context_ok(arena->context))
     return false;
   for (uint32_t block = 0; block < flow->block_count; block++)
     slots->order[flow->enter[block]] = block;
@@ -84,7 +84,7 @@ static void place_slot_phis(Slots *slots, uint32_t number, IdVector *queue) {
 
 bool opt_place_phis(Slots *slots) {
   Context *context = slots->arena->context;
-  IdVector queue = {0};
+  IdVector queue = {};
   find_frontiers(slots);
   // Backwards, so that each block's list has its phis in the order of the slots.
   for (uint32_t number = slots->count; number-- && context_ok(context);)
@@ -112,7 +112,7 @@ void opt_enter_block(Slots *slots, IrRewriter *rewriter) {
   for (uint32_t link = slots->blocks[block].phis; link; link = slots->links.items[link].next) {
     SlotPhi *phi = &slots->phis.items[slots->links.items[link].item];
     phi->value = ir_emit(rewriter->builder, (IrInstruction){IR_PHI, .type = slots->slots[phi->slot].type},
-                         NULL, 2 * ir_list(slots->flow->predecessors, block).count);
+                         nullptr, 2 * ir_list(slots->flow->predecessors, block).count);
     opt_write_slot(slots, phi->slot, block, phi->value);
   }
 }

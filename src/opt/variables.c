@@ -37,7 +37,7 @@ Scalars opt_scalars_of(Variables *variables, IrType type) {
     return variables->type_scalars.items[position - 1];
   Gathering gathering;
   gathering.count = gathering.steps = 0;
-  Scalars scalars = {0};
+  Scalars scalars = {};
   if (gather_scalars(variables, &gathering, type, 0))
     scalars.items = arena_copy(variables->arena, gathering.items, gathering.count, sizeof(Scalar));
   scalars.count = scalars.items ? gathering.count : 0;
@@ -96,7 +96,7 @@ static Address address_of_constant(Variables *variables, IrValue value, unsigned
   }
   if (!constant->operand_count || !variables->global_users ||
       !WITHIN_LIMIT(variables->module->context, NESTING, depth))
-    return (Address){0};
+    return (Address){};
   if (constant->kind == IR_CONSTANT_EXPRESSION && constant->opcode == IR_GEP &&
       ir_constant(variables->module, constant->operands[constant->operand_count - 1])->kind ==
           IR_CONSTANT_INTEGER)
@@ -107,7 +107,7 @@ static Address address_of_constant(Variables *variables, IrValue value, unsigned
       number_map_set(variables->module->context, &variables->of_globals, value, true))
     for (uint32_t index = 0; index < constant->operand_count; index++)
       keep(variables, address_of_constant(variables, constant->operands[index], depth + 1));
-  return (Address){0};
+  return (Address){};
 }
 
 static Address address_of(Variables *variables, IrValue value) {
@@ -165,14 +165,14 @@ static SlotRange scalars_within(Variables *variables, const Access *access, Addr
   uint32_t first = count_before(all, address.offset);
   uint32_t count = access->type ? opt_scalars_of(variables, access->type).count
                                 : count_before(all, (uint64_t)address.offset + access->size) - first;
-  return (SlotRange){first, MINIMUM(count, all.count - first), all.items ? all.items + first : NULL};
+  return (SlotRange){first, MINIMUM(count, all.count - first), all.items ? all.items + first : nullptr};
 }
 
 SlotRange opt_slots_of(Variables *variables, const Access *access, Address address) {
   const Variable *variable = &variables->list.items[address.variable];
   if (variable->stays || access->kind == ACCESS_LIFETIME)
-    return (SlotRange){0};
-  SlotRange range = variable->split ? scalars_within(variables, access, address) : (SlotRange){0, 1, NULL};
+    return (SlotRange){};
+  SlotRange range = variable->split ? scalars_within(variables, access, address) : (SlotRange){0, 1, nullptr};
   range.first += variable->first_slot;
   return range;
 }

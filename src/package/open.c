@@ -17,13 +17,13 @@ enum {
 // The stream of `size` bytes whose block numbers stand at `offset` in `list`; NULL `data` if it is damaged.
 static Bytes gather_stream(Context *context, Bytes file, Bytes list, uint64_t offset, uint32_t size) {
   uint32_t block_size = load_u32(file.data + BLOCK_SIZE_AT);
-  uint8_t *stream = block_size && size <= file.size ? NEW(context, uint8_t, size) : NULL;
+  uint8_t *stream = block_size && size <= file.size ? NEW(context, uint8_t, size) : nullptr;
   for (uint64_t done = 0; stream && done < size; done += block_size, offset += 4) {
     uint64_t piece = MINIMUM(block_size, size - done);
     uint64_t start =
         bytes_hold(list, offset, 4) ? (uint64_t)load_u32(list.data + offset) * block_size : file.size;
     if (!bytes_hold(file, start, piece))
-      return (Bytes){NULL, 0};
+      return (Bytes){nullptr, 0};
     memcpy(stream + done, file.data + start, (size_t)piece);
   }
   return (Bytes){stream, stream ? size : 0};
@@ -31,12 +31,12 @@ static Bytes gather_stream(Context *context, Bytes file, Bytes list, uint64_t of
 
 static Bytes container_in_debug_file(Context *context, Bytes file) {
   if (file.size < DEBUG_HEADER_SIZE)
-    return (Bytes){NULL, 0};
+    return (Bytes){nullptr, 0};
   uint64_t block_size = load_u32(file.data + BLOCK_SIZE_AT);
   Bytes directory = gather_stream(context, file, file, block_size * load_u32(file.data + DIRECTORY_MAP_AT),
                                   load_u32(file.data + DIRECTORY_SIZE_AT));
   if (!bytes_hold(directory, 4 + 4 * CONTAINER_STREAM, 4) || load_u32(directory.data) <= CONTAINER_STREAM)
-    return (Bytes){NULL, 0};
+    return (Bytes){nullptr, 0};
   const uint8_t *sizes = directory.data + 4;
   uint64_t offset = 4 + 4 * (uint64_t)load_u32(directory.data);
   for (size_t i = 0; i < CONTAINER_STREAM; i++)
@@ -46,7 +46,7 @@ static Bytes container_in_debug_file(Context *context, Bytes file) {
 
 static bool open_container(Context *context, Bytes input, unsigned options, OpenShader *shader) {
   Container *container = &shader->container;
-  if (!container_read(context, input, container, NULL))
+  if (!container_read(context, input, container, nullptr))
     return false;
   const Part *part = container_find(container, PART_DXIL), *debug_part = container_find(container, PART_ILDB);
   if (debug_part && (options & OPEN_DEBUG_PROGRAM || !part))
@@ -65,7 +65,7 @@ static bool open_container(Context *context, Bytes input, unsigned options, Open
   Problem ignored;
   if (statistics && program_decode(context, statistics, &reflection, &ignored))
     shader->reflection = reflection.bitcode;
-  return program_decode(context, part, &shader->program, NULL);
+  return program_decode(context, part, &shader->program, nullptr);
 }
 
 bool package_open(Context *context, Bytes input, unsigned options, OpenShader *shader) {
@@ -83,7 +83,7 @@ bool package_open(Context *context, Bytes input, unsigned options, OpenShader *s
     return true;
   }
   if (input.size >= PROGRAM_HEADER_SIZE && load_u32(input.data + 8) == PART_DXIL)
-    return program_decode(context, &(Part){PART_DXIL, input, 0}, &shader->program, NULL);
+    return program_decode(context, &(Part){PART_DXIL, input, 0}, &shader->program, nullptr);
   return context_fail(context, DXK_MALFORMED, "%s",
                       input.size
                           ? "not a shader: it starts with neither \"DXBC\" nor the magic number of bitcode"

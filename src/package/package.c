@@ -14,7 +14,7 @@ typedef struct Packager {
 
 // Whether the container gets a part that DXC leaves to an option.
 static bool wants(const Packager *packager, uint32_t name, bool option) {
-  return packager->options->like.size ? container_find(&packager->like, name) != NULL : option;
+  return packager->options->like.size ? container_find(&packager->like, name) != nullptr : option;
 }
 
 static void add(Packager *packager, uint32_t name, Bytes content) {
@@ -46,7 +46,7 @@ static void add_library_parts(Packager *packager) {
   Model *model = packager->model;
   const Part *original = container_find(&packager->like, PART_RDAT);
   if (original && !model->subobjects.count)
-    package_read_subobjects(model, original->data, NULL);
+    package_read_subobjects(model, original->data, nullptr);
   ModelAnalysis analysis;
   Buffer rdat = {.context = packager->context};
   if (model_analyse(model, &analysis) && package_rdat(model, &analysis, &rdat))
@@ -81,7 +81,7 @@ static void add_moved_parts(Packager *packager) {
       model->root_signature.size ? model->root_signature : packager->options->root_signature;
   if (root_signature.size)
     add(packager, PART_RTS0, root_signature);
-  model->root_signature = (Bytes){0};
+  model->root_signature = (Bytes){};
   ir_remove_named_metadata(model->module, STRING("dx.rootSignature"));
 }
 
@@ -119,7 +119,7 @@ static void add_hash_and_debug_name(Packager *packager) {
   const Part *original_name = container_find(&packager->like, PART_ILDN);
   ShaderHash original = {.flags = SHADER_HASH_INCLUDES_SOURCE};
   if (original_hash)
-    shader_hash_decode(context, original_hash->data, &original, NULL);
+    shader_hash_decode(context, original_hash->data, &original, nullptr);
   bool includes_source = packager->debug_bitcode.size && original.flags & SHADER_HASH_INCLUDES_SOURCE;
   ShaderHash hash = {.flags = includes_source ? SHADER_HASH_INCLUDES_SOURCE : 0};
   md5_of(includes_source ? packager->debug_bitcode : packager->bitcode, hash.digest);
@@ -131,9 +131,9 @@ static void add_hash_and_debug_name(Packager *packager) {
   if (!wants(packager, PART_ILDN, packager->debug_bitcode.size && model_validator_from(packager->model, 1)))
     return;
   // A name that the user chose stays; one that came from the hash follows the hash.
-  DebugName name = {0};
+  DebugName name = {};
   if (original_name)
-    debug_name_decode(context, original_name->data, &name, NULL);
+    debug_name_decode(context, original_name->data, &name, nullptr);
   if (!original_name || string_equal(name.name, hash_file_name(context, &original)))
     name.name = hash_file_name(context, &hash);
   Buffer part = {.context = context};
@@ -144,7 +144,7 @@ static void add_hash_and_debug_name(Packager *packager) {
 static void add_reflection(Packager *packager) {
   const Part *original = container_find(&packager->like, PART_STAT);
   Program program;
-  if (original && program_decode(packager->context, original, &program, NULL))
+  if (original && program_decode(packager->context, original, &program, nullptr))
     package_import_reflection(packager->model, program.bitcode);
   Buffer bitcode = {.context = packager->context};
   if (context_ok(packager->context) && package_reflection(packager->model, &bitcode))
@@ -170,7 +170,7 @@ static Container merge_with_original(const Packager *packager) {
     if (derived || !is_derived(original->name))
       container_add(context, &merged, original->name, derived ? derived->data : original->data);
     else
-      context_report(context, DXK_WARNING, NULL, (Place){0},
+      context_report(context, DXK_WARNING, nullptr, (Place){},
                      "the original's %s part is left out, as the module has %s",
                      part_name(original->name).text,
                      original->name == PART_ILDB ? "no debug information" : "no use for one");
@@ -184,7 +184,7 @@ static Container merge_with_original(const Packager *packager) {
 }
 
 static bool read_original(Context *context, Bytes bytes, Container *original) {
-  Problem problem = {0};
+  Problem problem = {};
   if (!container_read(context, bytes, original, &problem))
     return context_fail(context, DXK_MALFORMED, "the original is no readable container: %.*s",
                         SHOW(problem.text));

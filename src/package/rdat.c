@@ -264,7 +264,7 @@ bool package_read_subobjects(Model *model, Bytes bytes, Problem *problem) {
   Rdat rdat;
   if (!rdat_decode(context, bytes, &rdat, problem))
     return false;
-  StringMap names = {0};
+  StringMap names = {};
   uint64_t exports = 0;
   RdatSubobject record;
   for (uint32_t index = 0; rdat_record(&rdat, RDAT_SUBOBJECTS, index, &record); index++) {

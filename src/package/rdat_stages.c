@@ -100,7 +100,7 @@ static uint32_t add_element(RdatBuilder *builder, const ModelElement *element) {
                         .stream = element->stream & 3,
                         .usage_mask = element->usage_mask & 0xF,
                         .dynamic_mask = element->dynamic_mask & 0xF};
-  record.name = rdat_add_string(builder, semantic_split(model_element_name(element), NULL));
+  record.name = rdat_add_string(builder, semantic_split(model_element_name(element), nullptr));
   record.indices = rdat_add_array(builder, element->indices, element->index_count);
   return rdat_add_record(builder, RDAT_ELEMENTS, &record);
 }

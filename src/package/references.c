@@ -6,7 +6,7 @@ bool references_begin(References *references) {
     references->marks = NEW(references->module->context, uint32_t, references->module->constants.count);
   references->search++;
   references->found.count = 0;
-  return references->marks != NULL;
+  return references->marks != nullptr;
 }
 
 static inline void note(References *references, IrValue value) {

@@ -20,7 +20,7 @@ static const IrType *import_members(Importer *importer, const IrTypeInfo *info, 
   IrType *members = NEW(importer->context, IrType, (size_t)info->count);
   for (uint32_t index = 0; members && index < info->count; index++)
     members[index] = import_type(importer, info->members[index], depth + 1);
-  return context_ok(importer->context) ? members : NULL;
+  return context_ok(importer->context) ? members : nullptr;
 }
 
 // A struct that the module has by name is the module's, whatever it now holds.
@@ -106,7 +106,7 @@ static uint64_t resource_key(const ModelResource *resource, bool by_binding) {
 static void import_names(Context *context, ModelResources *resources, const ModelResources *originals) {
   bool *taken = NEW(context, bool, originals->count);
   for (int by_binding = 1; taken && by_binding >= 0; by_binding--) {
-    NumberMap positions = {0};
+    NumberMap positions = {};
     for (uint32_t index = 0; index < originals->count; index++)
       number_map_set(context, &positions, resource_key(&originals->items[index], by_binding), index + 1);
     for (uint32_t index = 0; index < resources->count; index++) {

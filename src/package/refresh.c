@@ -4,7 +4,7 @@
 
 static void note_flags(Context *context, ShaderFlags flags, const char *change) {
   for (; flags; flags &= flags - 1)
-    context_report(context, DXK_NOTE, NULL, (Place){.name = STRING("!dx.entryPoints")},
+    context_report(context, DXK_NOTE, nullptr, (Place){.name = STRING("!dx.entryPoints")},
                    "the shader flag %s is %s, to match the code",
                    shader_flag_info(trailing_zeros(flags))->name, change);
 }
@@ -32,7 +32,7 @@ bool package_refresh_metadata(Model *model) {
   bool changed = refresh_flags(model);
   if (model_validator_from(model, 1) && !model_dependencies_fit(model) && model_derive_dependencies(model)) {
     model_derive_usage(model);
-    context_report(context, DXK_NOTE, NULL, (Place){.name = STRING("!dx.viewIdState")},
+    context_report(context, DXK_NOTE, nullptr, (Place){.name = STRING("!dx.viewIdState")},
                    "the state does not fit the signatures, and is derived anew from the code");
     changed = true;
   }

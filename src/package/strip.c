@@ -26,7 +26,7 @@ bool package_has_debug_info(const IrModule *module) {
 
 static void strip_module_flags(IrModule *module) {
   const IrNamedMetadata *flags = ir_named_metadata(module, STRING("llvm.module.flags"));
-  IdVector kept = {0};
+  IdVector kept = {};
   for (uint32_t index = 0; flags && index < flags->count; index++)
     if (!is_debug_flag(module, flags->operands[index]))
       VECTOR_PUSH(module->context, &kept, flags->operands[index]);

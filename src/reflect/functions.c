@@ -67,7 +67,7 @@ static const dxk_node_port *describe_ports(Reflector *reflector, const ModelPort
 static const dxk_node *describe_node(Reflector *reflector, const ModelNode *source) {
   dxk_node *node = KEEP(reflector, dxk_node, 1);
   if (!node)
-    return NULL;
+    return nullptr;
   *node = (dxk_node){.launch = reflect_word(source->launch, node_launch_name),
                      .id = describe_node_id(reflector, source->id),
                      .shares_input_of = describe_node_id(reflector, source->shares_input_of),
@@ -123,7 +123,7 @@ static void describe_entry(Reflector *reflector, const ModelEntry *entry, dxk_re
   function->mesh.topology = reflect_word(entry->mesh.topology, mesh_topology_name);
   function->mesh.max_vertices = entry->mesh.max_vertices;
   function->mesh.max_primitives = entry->mesh.max_primitives;
-  function->node = model_is_node(entry) ? describe_node(reflector, &entry->node) : NULL;
+  function->node = model_is_node(entry) ? describe_node(reflector, &entry->node) : nullptr;
 }
 
 static void describe_shader(Reflector *reflector) {
@@ -171,12 +171,12 @@ static void describe_uses(Reflector *reflector, const Rdat *rdat, const RdatFunc
 
 static void describe_library(Reflector *reflector, const Rdat *rdat) {
   const Model *model = &reflector->model;
-  StringMap entries = {0};
+  StringMap entries = {};
   for (uint32_t i = 0; i < model->entries.count; i++)
     string_map_set(reflector->context, &entries, model->entries.items[i].name, i + 1);
   uint32_t count = rdat->sections[RDAT_FUNCTIONS].count;
   dxk_reflected_function *functions = KEEP(reflector, dxk_reflected_function, count);
-  const ModelEntry plain = model_new_entry(NULL, STRING(""), STAGE_LIBRARY);
+  const ModelEntry plain = model_new_entry(nullptr, STRING(""), STAGE_LIBRARY);
   for (uint32_t i = 0; functions && i < count && context_ok(reflector->context); i++) {
     RdatFunction record;
     rdat_record(rdat, RDAT_FUNCTIONS, i, &record);
@@ -201,6 +201,6 @@ void reflect_functions(Reflector *reflector, Bytes runtime_data) {
   Rdat rdat;
   if (!model_is_library(&reflector->model))
     describe_shader(reflector);
-  else if (context_ok(reflector->context) && rdat_decode(reflector->context, runtime_data, &rdat, NULL))
+  else if (context_ok(reflector->context) && rdat_decode(reflector->context, runtime_data, &rdat, nullptr))
     describe_library(reflector, &rdat);
 }

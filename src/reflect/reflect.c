@@ -6,21 +6,21 @@
 #include "package/package.h"
 #include "reflect/reflector.h"
 
-_Static_assert((int)DXK_BINDING_SRV == CLASS_SRV && (int)DXK_BINDING_UAV == CLASS_UAV &&
-                   (int)DXK_BINDING_CBUFFER == CLASS_CBUFFER && (int)DXK_BINDING_SAMPLER == CLASS_SAMPLER,
-               "the public classes are DXIL's");
+static_assert((int)DXK_BINDING_SRV == CLASS_SRV && (int)DXK_BINDING_UAV == CLASS_UAV &&
+                  (int)DXK_BINDING_CBUFFER == CLASS_CBUFFER && (int)DXK_BINDING_SAMPLER == CLASS_SAMPLER,
+              "the public classes are DXIL's");
 
 enum { FIRST_VALIDATOR_WITH_USAGE = 5 };
 
 void *reflect_keep(Reflector *reflector, size_t count, size_t size) {
   reflector->size += (uint64_t)count * size;
   if (!WITHIN_LIMIT(reflector->context, REFLECTION_SIZE, reflector->size) || !context_ok(reflector->context))
-    return NULL;
+    return nullptr;
   return arena_zeroed(&reflector->context->kept, count, size);
 }
 
 const char *reflect_text(Reflector *reflector, String text) {
-  char *copy = text.size ? KEEP(reflector, char, text.size + 1) : NULL;
+  char *copy = text.size ? KEEP(reflector, char, text.size + 1) : nullptr;
   return copy ? memcpy(copy, text.data, text.size) : "";
 }
 
@@ -128,7 +128,7 @@ static void describe_subobjects(Reflector *reflector) {
 }
 
 static bool has_counters(const IrModule *module) {
-  return ir_named_metadata(module, STRING("dx.counters")) != NULL;
+  return ir_named_metadata(module, STRING("dx.counters")) != nullptr;
 }
 
 // Counts the code of `program`, if there is one, where the compiler did not.
@@ -174,13 +174,13 @@ static void describe_container(Reflector *reflector, const Container *container,
   dxk_reflection *result = reflector->result;
   const Part *part = container_find(container, PART_HASH);
   ShaderHash hash;
-  if (part && shader_hash_decode(context, part->data, &hash, NULL)) {
+  if (part && shader_hash_decode(context, part->data, &hash, nullptr)) {
     Md5Text digits = md5_text(hash.digest);
     result->hash = reflect_text(reflector, string_from(digits.text));
   }
   DebugName name;
   part = container_find(container, PART_ILDN);
-  if (part && debug_name_decode(context, part->data, &name, NULL))
+  if (part && debug_name_decode(context, part->data, &name, nullptr))
     result->debug_name = reflect_text(reflector, name.name);
   part = container_find(container, PART_RTS0);
   if (part)
@@ -231,14 +231,14 @@ static bool read_model(Reflector *reflector, const OpenShader *shader, bool thor
     // The hash came with the validator whose metadata says what is used, so without one the code is needed.
     bool read =
         read_program_model(reflector, shader, thorough || underived || !container_find(container, PART_HASH));
-    *program = read && thorough ? reflector->model.module : NULL;
+    *program = read && thorough ? reflector->model.module : nullptr;
     return read;
   }
   IrModule *module = read_module(context, shader->reflection, "STAT", false);
   if (!module || !model_read(&reflector->model, module))
     return false;
   *program =
-      thorough ? read_module(context, shader->program.bitcode, shader->part, !has_counters(module)) : NULL;
+      thorough ? read_module(context, shader->program.bitcode, shader->part, !has_counters(module)) : nullptr;
   return context_ok(context);
 }
 
@@ -249,7 +249,7 @@ static Bytes runtime_data(Reflector *reflector, const Container *container) {
   ModelAnalysis analysis;
   if (part) {
     model->subobjects.count = 0;
-    package_read_subobjects(model, part->data, NULL);
+    package_read_subobjects(model, part->data, nullptr);
     return part->data;
   }
   if (model_analyse(model, &analysis))
@@ -261,7 +261,7 @@ const dxk_reflection *reflect_shader(Context *context, Bytes input, const dxk_re
   Reflector reflector = {.context = context, .scratch.context = context};
   dxk_reflection *result = reflector.result = KEEP(&reflector, dxk_reflection, 1);
   if (!result)
-    return NULL;
+    return nullptr;
   *result = (dxk_reflection){.profile = "",
                              .stage = reflect_word(STAGE_INVALID, stage_name),
                              .producer = "",
@@ -270,7 +270,7 @@ const dxk_reflection *reflect_shader(Context *context, Bytes input, const dxk_re
                              .digest = ""};
   OpenShader shader;
   if (!package_open(context, input, options->no_program ? OPEN_WITHOUT_PROGRAM : 0, &shader))
-    return NULL;
+    return nullptr;
   describe_container(&reflector, &shader.container, options->thorough);
   IrModule *program;
   if (!shader.program.bitcode.size) {
@@ -282,8 +282,9 @@ const dxk_reflection *reflect_shader(Context *context, Bytes input, const dxk_re
     if (program)
       result->validator_version = stated_validator(program);
     bool library = model_is_library(&reflector.model);
-    reflect_functions(&reflector, library ? runtime_data(&reflector, &shader.container) : (Bytes){NULL, 0});
+    reflect_functions(&reflector,
+                      library ? runtime_data(&reflector, &shader.container) : (Bytes){nullptr, 0});
     describe_subobjects(&reflector);
   }
-  return context_ok(context) ? result : NULL;
+  return context_ok(context) ? result : nullptr;
 }

@@ -31,7 +31,7 @@ static bool is_object(String name) {
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
     if (string_starts_with(name, string_from(prefixes[i])))
       name = string_skip(name, strlen(prefixes[i]));
-  const char *bracket = name.size ? memchr(name.data, '<', name.size) : NULL;
+  const char *bracket = name.size ? memchr(name.data, '<', name.size) : nullptr;
   String base = {name.data, bracket ? (size_t)(bracket - name.data) : name.size};
   for (size_t i = 0; i < (bracket ? COUNT_OF(templates) : COUNT_OF(plain)); i++)
     if (string_is(base, bracket ? templates[i] : plain[i]))
@@ -104,7 +104,7 @@ static IrType describe_dimensions(Describer *describer, IrType type, dxk_variabl
         holds_exactly(module, element, (uint64_t)variable->rows * variable->columns,
                       line_count(variable) == 1 ? 1 : 2))
       break;
-  uint32_t *dimensions = count ? KEEP(describer->reflector, uint32_t, count) : NULL;
+  uint32_t *dimensions = count ? KEEP(describer->reflector, uint32_t, count) : nullptr;
   for (size_t i = 0; dimensions && i < count; i++, type = ir_type(module, type)->element)
     dimensions[i] = (uint32_t)ir_type(module, type)->count;
   variable->dimensions = dimensions;

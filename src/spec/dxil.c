@@ -7,7 +7,7 @@
 #define END(type, count)                                                                                     \
   }                                                                                                          \
   ;                                                                                                          \
-  return value < (count) ? names[value] : NULL;                                                              \
+  return value < (count) ? names[value] : nullptr;                                                           \
   }
 #include "spec/enumerations.def"
 

@@ -39,8 +39,8 @@ enum {
 enum { STREAM_COUNT = 4, SIGNATURE_ROWS = 32 };
 
 // The size of an unbounded range of registers, and the lower bound of a resource that has none yet.
-#define RANGE_UNBOUNDED UINT32_MAX
-#define REGISTER_UNBOUND UINT32_MAX
+constexpr uint32_t RANGE_UNBOUNDED = UINT32_MAX;
+constexpr uint32_t REGISTER_UNBOUND = UINT32_MAX;
 
 // The flags of a work-graph node's input or output.
 enum {

@@ -6,14 +6,14 @@ static const ShaderFlagInfo table[SHADER_FLAG_COUNT] = {
 };
 
 const ShaderFlagInfo *shader_flag_info(unsigned bit) {
-  return bit < SHADER_FLAG_COUNT ? &table[bit] : NULL;
+  return bit < SHADER_FLAG_COUNT ? &table[bit] : nullptr;
 }
 
 const ShaderFlagInfo *shader_feature_info(unsigned feature_bit) {
   for (unsigned bit = 0; bit < SHADER_FLAG_COUNT && feature_bit != NO_BIT; bit++)
     if (table[bit].feature_bit == feature_bit)
       return &table[bit];
-  return NULL;
+  return nullptr;
 }
 
 uint64_t shader_features(ShaderFlags flags) {

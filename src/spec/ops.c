@@ -71,7 +71,7 @@ const char *op_reserved_description(uint64_t opcode) {
   static const char *const descriptions[OP_COUNT + 1] = {
 #define OP(opcode, identifier, name, class_name, overloads, signature, operands, minor, stages, attributes,  \
            text)                                                                                             \
-  [opcode] = (attributes)&RESERVED ? text : NULL,
+  [opcode] = (attributes) & RESERVED ? text : nullptr,
 #include "spec/ops.def"
 #undef OP
   };
@@ -124,5 +124,5 @@ const char *op_attribute_name(unsigned bit) {
   static const char names[][16] = {"readnone", "readonly", "argmemonly", "noduplicate",
                                    "noreturn", "wave",     "quad",       "gradient",
                                    "barrier",  "feedback", "translated", "reserved"};
-  return bit < COUNT_OF(names) ? names[bit] : NULL;
+  return bit < COUNT_OF(names) ? names[bit] : nullptr;
 }

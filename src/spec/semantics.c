@@ -39,11 +39,11 @@ static const struct {
 };
 
 const char *semantic_name(uint32_t semantic) {
-  return semantic < SEMANTIC_INVALID ? semantics[semantic].name : NULL;
+  return semantic < SEMANTIC_INVALID ? semantics[semantic].name : nullptr;
 }
 
 const char *semantic_spelling(uint32_t semantic) {
-  return semantic < SEMANTIC_INVALID ? semantics[semantic].spelling : NULL;
+  return semantic < SEMANTIC_INVALID ? semantics[semantic].spelling : nullptr;
 }
 
 uint32_t semantic_first_minor(uint32_t semantic) {

@@ -35,7 +35,7 @@ const char *stage_name(uint32_t stage) {
 }
 
 const char *stage_prefix(uint32_t stage) {
-  return stage < STAGE_COUNT && stages[stage].prefix[0] ? stages[stage].prefix : NULL;
+  return stage < STAGE_COUNT && stages[stage].prefix[0] ? stages[stage].prefix : nullptr;
 }
 
 Stage stage_from_name(String name) {

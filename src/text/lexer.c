@@ -5,12 +5,6 @@
 
 #include <stdlib.h>
 
-#ifdef __GNUC__
-#define NEVER_INLINE __attribute__((noinline))
-#else
-#define NEVER_INLINE
-#endif
-
 typedef struct Word {
   char text[36]; // padded with zeros, so that its start can be compared as a number
   uint8_t size, kind;
@@ -125,7 +119,7 @@ static ALWAYS_INLINE uint32_t word_slot(uint64_t start) {
 }
 
 static ALWAYS_INLINE const Word *find_word(const Lexer *lexer, const char *text, size_t size) {
-  uint8_t padded[8] = {0};
+  uint8_t padded[8] = {};
   const uint8_t *bytes = LIKELY(lexer->end - text >= 8) ? (const uint8_t *)text : memcpy(padded, text, size);
   uint64_t start = load_u64(bytes) & UINT64_MAX >> (64 - 8 * MINIMUM(size, 8));
   for (uint32_t slot = word_slot(start); lexer->words[slot]; slot = (slot + 1) % LEXER_WORD_SLOTS) {
@@ -134,7 +128,7 @@ static ALWAYS_INLINE const Word *find_word(const Lexer *lexer, const char *text,
         (size <= 8 || memcmp(word->text, text, size) == 0))
       return word;
   }
-  return NULL;
+  return nullptr;
 }
 
 // Stores the value of a run of digits, and gives its end. One that does not fit sets `*huge`.
@@ -294,7 +288,7 @@ static NEVER_INLINE void read_decimal(Lexer *lexer, const char *first, const cha
     buffer_char(&text, 'e');
     buffer_signed(&text, scale);
     buffer_char(&text, 0);
-    value = context_ok(lexer->context) && text.data ? strtod((const char *)text.data, NULL) : 0;
+    value = context_ok(lexer->context) && text.data ? strtod((const char *)text.data, nullptr) : 0;
     buffer_free(&text);
   }
   lexer->token.kind = TOKEN_FLOAT;
@@ -332,7 +326,7 @@ static const char *find_line_end(const char *at, const char *end) {
     if (feed || back)
       return back ? back : feed;
   }
-  return NULL;
+  return nullptr;
 }
 
 static NEVER_INLINE void read_after_comments(Lexer *lexer, const char *at) {
@@ -350,7 +344,7 @@ static NEVER_INLINE void read_after_comments(Lexer *lexer, const char *at) {
 void lexer_advance(Lexer *lexer) {
   Token *token = &lexer->token;
   const char *at = lexer->taken_end = lexer->at, *end = lexer->end;
-  token->text = (String){NULL, 0};
+  token->text = (String){nullptr, 0};
   for (at += at < end && *at == ' '; at < end; at++) {
     token->start = at;
     if ((unsigned)((*at | ' ') - 'a') < 26) {

@@ -102,7 +102,7 @@ static uint8_t parse_thread_mode(Parser *parser) {
 
 static void parse_global(Parser *parser) {
   Token name = *next_token(parser);
-  IrSymbol read = {0};
+  IrSymbol read = {};
   take(parser);
   expect(parser, '=');
   bool declared =
@@ -138,7 +138,7 @@ typedef VECTOR(Token) Tokens;
 
 // Leaves each parameter's attributes on the stack, and gives the function's type.
 static IrType parse_parameters(Parser *parser, IrType result, Tokens *names) {
-  IdVector types = {0};
+  IdVector types = {};
   bool variadic = false;
   expect(parser, '(');
   for (bool more = list_opens(parser, ')'); more; more = list_goes_on(parser, ')')) {
@@ -168,7 +168,7 @@ static void parse_function(Parser *parser) {
   take(parser);
   for (uint32_t kind; !defined && next_is(parser, TOKEN_METADATA);)
     parse_attachment(parser, &kind);
-  IrSymbol read = {0};
+  IrSymbol read = {};
   parse_symbol_prefix(parser, &read);
   uint32_t convention = parse_convention(parser);
   push(parser, 0);
@@ -177,7 +177,7 @@ static void parse_function(Parser *parser) {
   Token name = *next_token(parser);
   if (!take_if(parser, TOKEN_GLOBAL))
     expected(parser, "the function's name");
-  Tokens parameters = {0};
+  Tokens parameters = {};
   IrType type = parse_parameters(parser, result, &parameters);
   parse_unnamed_address(parser, &read);
   if (next_is(parser, KEYWORD_ADDRSPACE))
@@ -190,7 +190,7 @@ static void parse_function(Parser *parser) {
       next_is(parser, KEYWORD_PERSONALITY))
     parse_fail_foreign(parser);
   IrFunction *function =
-      context_ok(parser->context) ? ir_add_function(parser->module, STRING(""), type) : NULL;
+      context_ok(parser->context) ? ir_add_function(parser->module, STRING(""), type) : nullptr;
   if (!function)
     return;
   define_symbol(parser, &function->symbol, read, &name);
@@ -280,10 +280,10 @@ static void release(Parser *parser) {
 }
 
 IrModule *text_parse_with(Context *context, String text, TextParseOptions options) {
-  Parser *parser = WITHIN_LIMIT(context, INPUT_SIZE, text.size) ? HEAP_NEW(context, Parser, 1) : NULL;
-  IrModule *module = parser ? ir_module_create(context, options.dialect) : NULL;
+  Parser *parser = WITHIN_LIMIT(context, INPUT_SIZE, text.size) ? HEAP_NEW(context, Parser, 1) : nullptr;
+  IrModule *module = parser ? ir_module_create(context, options.dialect) : nullptr;
   if (!module || !VECTOR_RESERVE(context, &parser->stack, 64))
-    return NULL;
+    return nullptr;
   parser->context = context;
   parser->module = module;
   parser->options = options;
@@ -304,5 +304,5 @@ IrModule *text_parse_with(Context *context, String text, TextParseOptions option
     verify(parser);
   VECTOR_FREE(context, &parser->offsets);
   memory_free(context, parser);
-  return context_ok(context) ? module : NULL;
+  return context_ok(context) ? module : nullptr;
 }

@@ -143,7 +143,7 @@ void parse_attribute_group(Parser *parser) {
   IrAttributeSet set = parse_attributes(parser);
   if (!take_if(parser, '}'))
     expected(parser, "an attribute or '}'");
-  uint32_t *slot = context_ok(parser->context) ? parse_slot(parser, &parser->groups, &name) : NULL;
+  uint32_t *slot = context_ok(parser->context) ? parse_slot(parser, &parser->groups, &name) : nullptr;
   if (slot && *slot > 1)
     parse_fail_redefined(parser, name.start);
   else if (slot)

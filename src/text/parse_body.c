@@ -32,7 +32,7 @@ static uint32_t *claim(Parser *parser, Token *name) {
     PARSE_FAIL(parser, name->start,
                "expected a number of at least %u here; a name such as %%x needs no order",
                (unsigned)parser->next_number);
-    return NULL;
+    return nullptr;
   }
   if (!name->text.data)
     parser->next_number = (uint32_t)name->number + 1;

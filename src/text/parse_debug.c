@@ -98,7 +98,7 @@ static uint32_t parse_fields(Parser *parser, IrDebugDraft *draft, ModernFields *
   uint32_t seen = 0;
   for (bool more = list_opens(parser, ')'); more; more = list_goes_on(parser, ')')) {
     Token label = *next_token(parser);
-    const IrDebugField *field = layout ? ir_debug_field_named(layout, label.text) : NULL;
+    const IrDebugField *field = layout ? ir_debug_field_named(layout, label.text) : nullptr;
     uint32_t bit = field ? UINT32_C(1) << (field - layout->fields) : 0;
     if (!take_if(parser, TOKEN_LABEL)) {
       expected(parser, "the name of a field");
@@ -141,7 +141,7 @@ static void apply_modern_fields(Parser *parser, IrDebugDraft *draft, const Moder
 static IrMetadata parse_laid_out(Parser *parser, const IrDebugLayout *layout, IrMetadata id, bool distinct) {
   const char *at = parser->lexer.taken_end - 1;
   IrDebugDraft draft = ir_debug_draft((IrDebugKind)layout->kind);
-  ModernFields modern = {0};
+  ModernFields modern = {};
   uint32_t base = parser->stack.count;
   for (uint32_t slot = 0; slot < layout->operand_count; slot++)
     push(parser, 0);
@@ -163,7 +163,7 @@ static IrMetadata parse_laid_out(Parser *parser, const IrDebugLayout *layout, Ir
 }
 
 static IrMetadata parse_expression(Parser *parser, IrMetadata id, bool distinct) {
-  VECTOR(uint64_t) numbers = {0};
+  VECTOR(uint64_t) numbers = {};
   VECTOR_PUSH(parser->context, &numbers, 0);
   // Modern operations describe where variables are, which is not kept.
   if (parser->modern)
@@ -184,9 +184,9 @@ static IrMetadata parse_expression(Parser *parser, IrMetadata id, bool distinct)
 
 // A DIGlobalVariableExpression stands for its variable; any other node that LLVM 3.7 lacks is an empty tuple.
 static IrMetadata parse_modern_only(Parser *parser, String name, IrMetadata id) {
-  ModernFields modern = {0};
+  ModernFields modern = {};
   if (string_is(name, "DIGlobalVariableExpression") && expect(parser, '('))
-    parse_fields(parser, &(IrDebugDraft){0}, &modern);
+    parse_fields(parser, &(IrDebugDraft){}, &modern);
   else
     parse_skip_parentheses(parser);
   if (modern.variable && !id)

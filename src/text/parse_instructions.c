@@ -204,7 +204,7 @@ static void parse_call(Parser *parser, IrInstruction *shape) {
   uint32_t count = parse_arguments(parser, of_result);
   if (!context_ok(parser->context))
     return;
-  shape->detail = parse_function_attributes(parser, count, NULL);
+  shape->detail = parse_function_attributes(parser, count, nullptr);
   if (parser->modern && take_if(parser, '['))
     parse_bundles(parser, string_is(callee.text, "llvm.assume"));
   if (context_ok(parser->context))

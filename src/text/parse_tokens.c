@@ -11,7 +11,7 @@ uint32_t *parse_slot(Parser *parser, Scope *scope, const Token *token) {
       (scope->far.entries.count && number_map_get(&scope->far, number)))
     return number_map_slot(parser->context, &scope->far, number);
   if (number >= scope->numbered.count && !VECTOR_RESIZE(parser->context, &scope->numbered, number + 64))
-    return NULL;
+    return nullptr;
   return &scope->numbered.items[number];
 }
 

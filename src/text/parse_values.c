@@ -12,7 +12,7 @@ static IrValue wrong_type(Parser *parser, const char *at, IrType type) {
 static IrValue parse_wide_integer(Parser *parser, IrType type, uint64_t width) {
   enum { MOST_WORDS = DXK_MOST_CONSTANT_WIDTH / 32 };
   const Token *token = next_token(parser);
-  uint32_t words[MOST_WORDS] = {0}, count = (uint32_t)((width + 31) / 32),
+  uint32_t words[MOST_WORDS] = {}, count = (uint32_t)((width + 31) / 32),
            top_bits = (uint32_t)((width - 1) % 32 + 1);
   if (parser->modern && count > MOST_WORDS)
     return lexer_fail(&parser->lexer, DXK_LIMIT, token->start,
@@ -141,7 +141,7 @@ static void parse_math_flags(Parser *parser, IrInstruction *shape) {
     shape->flags |= (uint16_t)take(parser);
   }
   if (!parser->modern)
-    shape->flags &= (uint16_t) ~(IR_MATH_FLAGS & ~IR_LEGACY_MATH_FLAGS);
+    shape->flags &= (uint16_t)~(IR_MATH_FLAGS & ~IR_LEGACY_MATH_FLAGS);
   else if ((shape->flags & IR_MATH_FLAGS) == (IR_MATH_FLAGS & ~IR_FAST))
     shape->flags |= IR_FAST;
 }

@@ -35,7 +35,7 @@ typedef struct KnownType {
 enum { KNOWN_TYPE_BUCKETS = 32, KNOWN_TYPE_WAYS = 6 };
 
 // Set in an IrAttributeList that names a group, and so stands for an entry of `grouped_lists` until the end.
-#define PARSE_GROUPED_LIST UINT32_C(0x80000000)
+constexpr uint32_t PARSE_GROUPED_LIST = 0x80000000;
 
 typedef struct Parser {
   Lexer lexer;

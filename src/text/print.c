@@ -44,7 +44,7 @@ static void print_settings(Printer *printer) {
 }
 
 static void print_structs(Printer *printer) {
-  IdVector structs = {0};
+  IdVector structs = {};
   print_find_structs(printer, &structs);
   if (structs.count)
     PRINT(printer, "\n");
@@ -69,13 +69,13 @@ static void print_structs(Printer *printer) {
 static const IrComdat *comdat_of(const IrModule *module, const IrSymbol *symbol) {
   return symbol->comdat && symbol->comdat <= module->comdats.count
              ? &module->comdats.items[symbol->comdat - 1]
-             : NULL;
+             : nullptr;
 }
 
 static void print_comdats(Printer *printer) {
   static const char *const selections[] = {"any", "any", "exactmatch", "largest", "noduplicates", "samesize"};
   const IrModule *module = printer->module;
-  bool *printed = module->comdats.count ? NEW(printer->context, bool, module->comdats.count + 1) : NULL;
+  bool *printed = module->comdats.count ? NEW(printer->context, bool, module->comdats.count + 1) : nullptr;
   for (uint32_t i = 0; printed && i < module->functions.count + module->globals.count; i++) {
     const IrSymbol *symbol = i < module->functions.count
                                  ? &module->functions.items[i]->symbol
@@ -332,15 +332,15 @@ static Printer *begin_excerpt(TextExcerpts *excerpts, const IrFunction *function
   if (!excerpts->printer) {
     excerpts->printer = NEW(excerpts->module->context, Printer, 1);
     if (!excerpts->printer)
-      return NULL;
-    *excerpts->printer = printer_for(excerpts->module, NULL);
+      return nullptr;
+    *excerpts->printer = printer_for(excerpts->module, nullptr);
     excerpts->printer->excerpt = true;
   }
   Printer *printer = excerpts->printer;
   printer->out.size = 0;
   if (!print_prepare(printer) ||
       (function && !is_labelled(printer, function) && !print_enter_function(printer, function)))
-    return NULL;
+    return nullptr;
   return printer;
 }
 
@@ -366,7 +366,7 @@ String text_operand(TextExcerpts *excerpts, const IrFunction *function, IrValue 
 }
 
 String text_metadata(TextExcerpts *excerpts, IrMetadata node) {
-  Printer *printer = begin_excerpt(excerpts, NULL);
+  Printer *printer = begin_excerpt(excerpts, nullptr);
   if (printer)
     print_metadata_content(printer, node);
   return end_excerpt(printer);

@@ -225,7 +225,7 @@ static void print_memory_access(Printer *printer, const IrInstruction *instructi
 }
 
 static void print_operands(Printer *printer, const IrInstruction *instruction) {
-  static const IrValue none[2] = {0};
+  static const IrValue none[2] = {};
   const IrValue *operands = instruction->operand_count ? ir_operands(printer->body, instruction) : none;
   switch (instruction->opcode) {
   case IR_CALL: print_call(printer, instruction, operands); return;
@@ -348,7 +348,7 @@ static void gather_edges(const IrBody *body, IrLists *lists) {
 
 static void apply_use_order(IrLists lists, const IrUseOrder *order, Arena *arena) {
   IrList list = ir_list(lists, order->block);
-  uint32_t *sorted = list.count == order->count ? ARENA_NEW(arena, uint32_t, list.count) : NULL;
+  uint32_t *sorted = list.count == order->count ? ARENA_NEW(arena, uint32_t, list.count) : nullptr;
   for (uint32_t i = 0; sorted && i < list.count; i++) {
     if (order->positions[i] >= list.count || sorted[order->positions[i]])
       return;
@@ -360,7 +360,7 @@ static void apply_use_order(IrLists lists, const IrUseOrder *order, Arena *arena
 
 // LLVM lists a block's uses newest first, unless the bitcode states another order.
 static bool find_predecessors(const IrBody *body, Arena *arena, IrLists *lists) {
-  *lists = (IrLists){ARENA_NEW(arena, uint32_t, body->blocks.count + 1), NULL};
+  *lists = (IrLists){ARENA_NEW(arena, uint32_t, body->blocks.count + 1), nullptr};
   if (!lists->starts)
     return false;
   gather_edges(body, lists);

@@ -222,7 +222,7 @@ static void print_field_value(Printer *printer, IrDebugFieldKind kind, uint64_t 
   case IR_FIELD_ROTATED: buffer_signed(&printer->out, (int64_t)value); break;
   case IR_FIELD_FLAGS: print_debug_flags(printer, value); break;
   default: {
-    const char *word = kind >= IR_FIELD_TAG ? ir_debug_word(kind, value) : NULL;
+    const char *word = kind >= IR_FIELD_TAG ? ir_debug_word(kind, value) : nullptr;
     if (word)
       print_word(printer, word);
     else
@@ -267,7 +267,7 @@ static void print_modern_fields(Printer *printer, unsigned kind, const char *sep
 
 static void print_debug_node(Printer *printer, IrMetadata node, const IrDebugLayout *layout) {
   const IrModule *module = printer->module;
-  const IrDebugField *fields[IR_DEBUG_MOST_FIELDS] = {0};
+  const IrDebugField *fields[IR_DEBUG_MOST_FIELDS] = {};
   for (unsigned i = 0; i < layout->field_count; i++)
     fields[layout->fields[i].position] = &layout->fields[i];
   PRINT(printer, "!");

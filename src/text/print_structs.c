@@ -152,7 +152,7 @@ void print_find_structs(Printer *printer, IdVector *structs) {
   for (uint32_t type = IR_FIRST_FREE_TYPE; type < module->types.count; type++)
     finder.missing += ir_type(module, type)->identified;
   size_t entries = (size_t)module->types.count + module->constants.count + module->metadata.count;
-  bool *seen = finder.missing ? HEAP_NEW(printer->context, bool, entries) : NULL;
+  bool *seen = finder.missing ? HEAP_NEW(printer->context, bool, entries) : nullptr;
   if (!seen)
     return;
   finder.seen_types = seen;

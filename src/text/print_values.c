@@ -253,9 +253,9 @@ static bool exact_decimal_slowly(double value, Decimal *decimal) {
   for (; *at && *at != 'e'; at++)
     if (*at >= '0' && *at <= '9')
       decimal->digits = decimal->digits * 10 + (uint32_t)(*at - '0');
-  decimal->exponent = *at ? (int)strtol(at + 1, NULL, 10) : 0;
+  decimal->exponent = *at ? (int)strtol(at + 1, nullptr, 10) : 0;
   snprintf(text, sizeof text, "%lue%d", (unsigned long)decimal->digits, decimal->exponent - 6);
-  return strtod(text, NULL) == value;
+  return strtod(text, nullptr) == value;
 }
 
 // Whether seven digits read back as exactly `value`. A double holds the powers of ten up to the 22nd, so one

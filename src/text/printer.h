@@ -138,7 +138,7 @@ static ALWAYS_INLINE void print_type(Printer *printer, IrType type) {
 // Writes an operand whose text is known and short at `at`, and gives the end; NULL for any other.
 static ALWAYS_INLINE uint8_t *print_short_operand(const Printer *printer, uint8_t *at, IrValue value,
                                                   bool typed) {
-  const Label *label = value < printer->locals.count ? &printer->locals.items[value] : NULL;
+  const Label *label = value < printer->locals.count ? &printer->locals.items[value] : nullptr;
   Spelling spelling = {0, 0};
   if (label && typed) {
     spelling = printer->types.items[printer->body->instructions.items[value].type];
@@ -151,7 +151,7 @@ static ALWAYS_INLINE uint8_t *print_short_operand(const Printer *printer, uint8_
   }
   if (!label || typed) {
     if (UNLIKELY(spelling.size - 1 >= PRINT_PIECE))
-      return NULL;
+      return nullptr;
     memcpy(at, printer->spellings.data + spelling.offset, PRINT_PIECE);
     at += spelling.size;
     if (!label)
@@ -160,7 +160,7 @@ static ALWAYS_INLINE uint8_t *print_short_operand(const Printer *printer, uint8_
   }
   size_t size = label->size;
   memcpy(at, label, sizeof *label);
-  return LIKELY(size) ? at + size : NULL;
+  return LIKELY(size) ? at + size : nullptr;
 }
 
 // An operand after a few characters, which most of a listing consists of.

@@ -3,15 +3,15 @@
 IrList code_users(Checker *checker, IrValue local) {
   CodeScope *scope = &checker->scope;
   if (!scope->users.starts && !ir_users_build(&scope->users, &checker->scratch, scope->body))
-    scope->users.starts = NULL;
-  return scope->users.starts ? ir_list(scope->users, local) : (IrList){NULL, 0};
+    scope->users.starts = nullptr;
+  return scope->users.starts ? ir_list(scope->users, local) : (IrList){nullptr, 0};
 }
 
 const IrFlow *code_flow(Checker *checker) {
   CodeScope *scope = &checker->scope;
   if (!scope->flow.block_count && !ir_flow_build(&scope->flow, &checker->scratch, scope->body))
     scope->flow.block_count = 0;
-  return scope->flow.block_count ? &scope->flow : NULL;
+  return scope->flow.block_count ? &scope->flow : nullptr;
 }
 
 // `facts` is 0 for the callee of a call.
@@ -158,7 +158,7 @@ void validate_code(Validator *validator) {
   if (!context_ok(checker->context))
     return;
 
-  checker->scope = (CodeScope){0};
+  checker->scope = (CodeScope){};
   for (uint32_t i = 0; i < module->functions.count; i++) {
     if (!ir_has_body(module->functions.items[i]))
       check_declaration(checker, module->functions.items[i]);

@@ -8,7 +8,7 @@ enum { GROUP_SHARED_LIMIT = 32768, MESH_GROUP_SHARED_LIMIT = 28672 };
 static const IrFunction *called_function(const Checker *checker, uint32_t position) {
   CodeReference reference = checker->references.items[position];
   const IrFunction *function = ir_as_function(checker->module, reference.constant);
-  return reference.called && function && ir_has_body(function) ? function : NULL;
+  return reference.called && function && ir_has_body(function) ? function : nullptr;
 }
 
 typedef struct CallWalk {
@@ -27,7 +27,7 @@ static void walk_calls(Checker *checker, const CallWalk *walk, const IrFunction 
       walk->stack[depth++] = index;
       checker->functions[index].from_entry = from_entry;
     }
-    callee = NULL;
+    callee = nullptr;
     if (!depth)
       return;
     uint32_t caller = walk->stack[depth - 1], position = walk->next[caller] - 1;
@@ -252,7 +252,7 @@ static COLD void report_conflict(Checker *checker, const ModelEntry *entry, cons
 }
 
 static void check_compatibility(Checker *checker, const ModelEntry *entry) {
-  const IrFunction *blamed = NULL;
+  const IrFunction *blamed = nullptr;
   for (unsigned conflict = 0; conflict < CONFLICT_COUNT; conflict++) {
     if (!has_conflict(checker, entry, entry->function, conflict))
       continue;

@@ -187,7 +187,7 @@ bool code_holds_object(Checker *checker, IrType type);
 
 static inline bool check_type(Checker *checker, IrType type, IrValue instruction) {
   return LIKELY(checker->type_facts[type] & TYPE_LEGAL_OUTSIDE) ||
-         check_new_type(checker, type, instruction, NULL);
+         check_new_type(checker, type, instruction, nullptr);
 }
 
 static inline bool code_is_op_result(Checker *checker, IrType type) {

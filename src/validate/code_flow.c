@@ -111,9 +111,9 @@ static void check_mesh_shader(Checker *checker, const ModelEntry *entry) {
 
 // Whether some path from the entry to the function's end avoids the block.
 static bool can_be_avoided(Checker *checker, uint32_t avoided) {
-  const IrFlow *flow = avoided ? code_flow(checker) : NULL;
-  bool *seen = flow ? ARENA_NEW(&checker->scratch, bool, flow->block_count) : NULL;
-  uint32_t *blocks = seen ? ARENA_NEW(&checker->scratch, uint32_t, flow->block_count) : NULL;
+  const IrFlow *flow = avoided ? code_flow(checker) : nullptr;
+  bool *seen = flow ? ARENA_NEW(&checker->scratch, bool, flow->block_count) : nullptr;
+  uint32_t *blocks = seen ? ARENA_NEW(&checker->scratch, uint32_t, flow->block_count) : nullptr;
   if (!blocks)
     return false;
   seen[0] = seen[avoided] = true;
@@ -178,7 +178,7 @@ static void check_record_handle(Checker *checker, const IrFlow *flow, IrValue ha
     uses[i] = (RecordUse){preorder, block, users.items[i], completes};
   }
   qsort(uses, users.count, sizeof *uses, compare_record_uses);
-  const RecordUse *completion = NULL;
+  const RecordUse *completion = nullptr;
   for (const RecordUse *use = uses; use < uses + users.count; use++) {
     if (completion && ir_dominates(flow, completion->block, use->block))
       CODE_ERROR(checker, INSTR_NODE_RECORD_HANDLE_USE_AFTER_COMPLETE, use->user,

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 // In the checker's `constant_resource`: a bitcast of a resource's address, which only metadata may name.
-#define CAST_BIT UINT32_C(0x80000000)
+constexpr uint32_t CAST_BIT = 0x80000000;
 
 static String resource_name(const Checker *checker, const ModelResource *resource) {
   if (resource->name.size)
@@ -77,7 +77,7 @@ static void follow_through_constants(Checker *checker) {
 }
 
 bool code_prepare_resources(Checker *checker) {
-  if (!VECTOR_PUSH(checker->context, &checker->resources, (CodeResource){0}))
+  if (!VECTOR_PUSH(checker->context, &checker->resources, (CodeResource){}))
     return false;
   for (unsigned resource_class = 0; resource_class < RESOURCE_CLASS_COUNT; resource_class++) {
     const ModelResources *list = &checker->model->resources[resource_class];
@@ -123,7 +123,7 @@ static void follow_use(Checker *checker, IrValue user, uint32_t index, IdVector 
 // In a library, code reaches a resource through its global.
 void check_resource_uses(Checker *checker) {
   const IrBody *body = checker->scope.body;
-  IdVector pending = {0};
+  IdVector pending = {};
   for (IrValue value = body->blocks.items[0].first; value < body->instructions.count; value++) {
     const IrInstruction *instruction = ir_instruction(body, value);
     const IrValue *operands = ir_operands(body, instruction);
@@ -152,7 +152,7 @@ static uint32_t find_range(const Checker *checker, const IrInstruction *call) {
 
 // The index in the checker's resources of what a properties constant describes, or 0.
 static uint32_t find_annotation(Checker *checker, IrValue constant) {
-  CodeResource resource = {0};
+  CodeResource resource = {};
   if (!ir_is_constant(constant))
     return 0;
   uint32_t *index = &checker->constant_resource[ir_index(constant)];
@@ -226,7 +226,7 @@ static void check_binding_handle(Checker *checker, const CodeCall *call) {
   enum { LOWER, UPPER, SPACE, CLASS, FIELD_COUNT };
   const IrModule *module = checker->module;
   const IrConstant *binding = ir_constant(module, call->arguments[1]);
-  uint64_t fields[FIELD_COUNT] = {0};
+  uint64_t fields[FIELD_COUNT] = {};
   bool readable = ir_type(module, binding->type)->count == FIELD_COUNT &&
                   (binding->kind == IR_CONSTANT_NULL || binding->kind == IR_CONSTANT_AGGREGATE);
   for (unsigned i = 0; readable && binding->kind == IR_CONSTANT_AGGREGATE && i < FIELD_COUNT; i++)
@@ -253,7 +253,7 @@ void check_handle_creation(Checker *checker, const CodeCall *call) {
       CODE_ERROR(checker, SM_OPCODE_IN_INVALID_FUNCTION, call->value,
                  "CreateHandleForLib is only for libraries");
     break;
-  case OP_CREATE_HANDLE_FROM_HEAP: check_constant_argument(checker, call, 2, &(uint64_t){0}); break;
+  case OP_CREATE_HANDLE_FROM_HEAP: check_constant_argument(checker, call, 2, &(uint64_t){}); break;
   case OP_CREATE_HANDLE_FROM_BINDING: check_binding_handle(checker, call); break;
   default:
     if (properties_kind(code_resource(checker, call->value)->properties) == RESOURCE_INVALID)

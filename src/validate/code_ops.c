@@ -8,7 +8,7 @@
 enum { RAY_FLAG_FORCE_OMM_2_STATE = 0x400, RAY_QUERY_ALLOW_OPACITY_MICROMAPS = 1 };
 
 // The opcodes that shader model 6.10's preview has, from bit 31 up.
-#define FIRST_EXPERIMENTAL_OPCODE UINT32_C(0x80000000)
+constexpr uint32_t FIRST_EXPERIMENTAL_OPCODE = 0x80000000;
 enum { EXPERIMENTAL_OPCODE_COUNT = 35 };
 
 #define ARGUMENT_NAME(call, position) SHOW(op_argument_name((call)->op, position))
@@ -319,7 +319,7 @@ static const struct {
                 {OP_ALLOCATE_RAY_QUERY2, OP_ALLOCATE_RAY_QUERY2, check_ray_query_flags},
                 {OP_HIT_OBJECT_TRACE_RAY, OP_HIT_OBJECT_ATTRIBUTES, check_hit_object_call},
                 {OP_RAW_BUFFER_VECTOR_LOAD, OP_RAW_BUFFER_VECTOR_STORE, check_resource_call},
-                {OP_NONE, OP_NONE, NULL}};
+                {OP_NONE, OP_NONE, nullptr}};
 
 // The op's row in `families`, plus one; or 0.
 static uint8_t family_of(Op op) {

@@ -299,7 +299,7 @@ static void check_dimension_users(const Access *access, unsigned lacking) {
   if (!scope->dimensions &&
       !(scope->dimensions = ARENA_NEW(&checker->scratch, uint8_t, scope->body->instructions.count)))
     return;
-  IdVector phis = {0};
+  IdVector phis = {};
   for (IrValue value = access->call->value; value; value = phis.count ? phis.items[--phis.count] : 0) {
     IrList users = code_users(checker, value);
     for (uint32_t i = 0; i < users.count; i++) {

@@ -13,12 +13,12 @@ static const ModelElement *check_element_access(Checker *checker, const CodeCall
   const ModelSignature *signature = &entry->signatures[kind];
   uint64_t id, column;
   if (!check_constant_argument(checker, call, ELEMENT, &id))
-    return NULL;
+    return nullptr;
   if (id >= signature->count) {
     CODE_ERROR(checker, INSTR_OP_CONST_RANGE, call->value,
                "there is no element %" PRIu64 "; the %s signature has %u", id, kind_names[kind],
                (unsigned)signature->count);
-    return NULL;
+    return nullptr;
   }
   const ModelElement *element = &signature->items[id];
   check_argument_below(checker, call, ROW, element->rows);
@@ -153,7 +153,7 @@ static const char *column_letters(Checker *checker, uint32_t mask) {
 
 static void check_positions(Checker *checker, const ModelEntry *entry) {
   const ModelSignature *outputs = &entry->signatures[SIGNATURE_OUTPUT];
-  uint32_t written[STREAM_COUNT] = {0}, streams = 0;
+  uint32_t written[STREAM_COUNT] = {}, streams = 0;
   for (uint32_t i = 0; i < outputs->count; i++) {
     const ModelElement *element = &outputs->items[i];
     if (element->semantic == SEMANTIC_POSITION && element->stream < STREAM_COUNT) {

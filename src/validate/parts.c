@@ -51,7 +51,7 @@ static const char *feature_name(unsigned bit) {
 
 static void check_features(Validator *validator, const Part *part) {
   uint64_t expected = shader_features(validator->model->flags), found = 0;
-  Problem problem = {0};
+  Problem problem = {};
   if (!features_decode(validator->context, part->data, &found, &problem))
     report_problem(validator, RULE_CONTAINER_PART_MATCHES, part->name, &problem);
   else if (found != expected)
@@ -61,7 +61,7 @@ static void check_features(Validator *validator, const Part *part) {
 
 static void check_program_header(Validator *validator, const Part *part) {
   Program program;
-  if (program_decode(validator->context, part, &program, NULL) &&
+  if (program_decode(validator->context, part, &program, nullptr) &&
       VERSION(program.major, program.minor) != validator->model->shader_model)
     finding_in(validator, RULE_SM_PROGRAM_VERSION, place_of_part(validator, part->name),
                "the header says shader model %u.%u, but the module says %u.%u", (unsigned)program.major,
@@ -70,20 +70,20 @@ static void check_program_header(Validator *validator, const Part *part) {
 
 static void check_hash(Validator *validator, const Part *part) {
   ShaderHash hash;
-  Problem problem = {0};
+  Problem problem = {};
   if (!shader_hash_decode(validator->context, part->data, &hash, &problem))
     report_problem(validator, RULE_CONTAINER_PART_INVALID, part->name, &problem);
 }
 
 static void check_compiler_version(Validator *validator, const Part *part) {
   CompilerVersion version;
-  Problem problem = {0};
+  Problem problem = {};
   if (!compiler_version_decode(validator->context, part->data, &version, &problem))
     report_problem(validator, RULE_CONTAINER_PART_INVALID, part->name, &problem);
 }
 
 static void check_runtime_data(Validator *validator, const Part *part) {
-  Problem problem = {0};
+  Problem problem = {};
   Buffer expected = {.context = validator->context};
   Differences differences = {.context = validator->context};
   if (!package_read_subobjects(validator->model, part->data, &problem))
@@ -99,7 +99,7 @@ void validate_root_signature(Validator *validator, const Part *part, const Psv *
   Context *context = validator->context;
   Rule rule = RULE_CONTAINER_ROOT_SIGNATURE_INCOMPATIBLE;
   RootSignature signature;
-  Problem problem = {0};
+  Problem problem = {};
   bool passed = false;
   uint32_t errors = context->error_count;
   if (!root_signature_decode(context, part->data, &signature, &problem))
@@ -128,17 +128,17 @@ static const struct KnownPart {
     {PART_ISG1, REQUIRED, FORBIDDEN, check_signature},
     {PART_OSG1, REQUIRED, FORBIDDEN, check_signature},
     {PART_PSG1, ALLOWED, FORBIDDEN, check_signature},
-    {PART_PSV0, REQUIRED, FORBIDDEN, NULL},
-    {PART_RTS0, ALLOWED, FORBIDDEN, NULL},
+    {PART_PSV0, REQUIRED, FORBIDDEN, nullptr},
+    {PART_RTS0, ALLOWED, FORBIDDEN, nullptr},
     {PART_RDAT, FORBIDDEN, REQUIRED, check_runtime_data},
     {PART_VERS, FORBIDDEN, ALLOWED, check_compiler_version},
-    {PART_STAT, ALLOWED, ALLOWED, NULL},
+    {PART_STAT, ALLOWED, ALLOWED, nullptr},
     {PART_HASH, ALLOWED, ALLOWED, check_hash},
     {PART_DXIL, REQUIRED, REQUIRED, check_program_header},
     {PART_ILDB, ALLOWED, ALLOWED, check_program_header},
-    {PART_ILDN, ALLOWED, ALLOWED, NULL},
-    {PART_RDEF, ALLOWED, ALLOWED, NULL},
-    {PART_PRIV, ALLOWED, ALLOWED, NULL},
+    {PART_ILDN, ALLOWED, ALLOWED, nullptr},
+    {PART_RDEF, ALLOWED, ALLOWED, nullptr},
+    {PART_PRIV, ALLOWED, ALLOWED, nullptr},
 };
 
 static Presence presence_of(const Model *model, const struct KnownPart *known) {
@@ -153,7 +153,7 @@ static Presence presence_of(const Model *model, const struct KnownPart *known) {
 void validate_parts(Validator *validator, const Container *container) {
   const Model *model = validator->model;
   const char *owner = model_is_library(model) ? "library" : "shader";
-  bool seen[COUNT_OF(known_parts)] = {0};
+  bool seen[COUNT_OF(known_parts)] = {};
   for (uint32_t index = 0; index < container->parts.count; index++) {
     const Part *part = &container->parts.items[index];
     size_t row = 0;

@@ -168,7 +168,7 @@ static void check_unused_bits(Validator *validator, Bytes stored, const Psv *exp
 
 static void check_content(Validator *validator, Bytes derived, Bytes stored) {
   Psv expected, found;
-  Problem problem = {0};
+  Problem problem = {};
   Differences differences = {.context = validator->context};
   if (!psv_decode(validator->context, stored, validator->model->stage, &found, &problem) ||
       !psv_decode(validator->context, derived, validator->model->stage, &expected, &problem)) {

@@ -130,7 +130,7 @@ static int compare_ranges(const void *left, const void *right) {
 }
 
 static void check_overlap(Validator *validator, const ModelResources *resources) {
-  Range *ranges = resources->count > 1 ? NEW(validator->context, Range, resources->count) : NULL;
+  Range *ranges = resources->count > 1 ? NEW(validator->context, Range, resources->count) : nullptr;
   uint32_t count = 0;
   for (uint32_t index = 0; ranges && index < resources->count; index++) {
     const ModelResource *resource = &resources->items[index];

@@ -30,8 +30,8 @@ static uint64_t hash_of_name(String name) {
 
 static void check_names(Validator *validator, const ModelEntry *entry, const ModelSignature *signature) {
   Context *context = validator->context;
-  VECTOR(NamedRow) rows = {0};
-  Table table = {0};
+  VECTOR(NamedRow) rows = {};
+  Table table = {};
   if (!signature->count || (signature->count == 1 && signature->items->index_count < 2) ||
       !VECTOR_RESERVE(context, &rows, signature->count) || !rows.items)
     return;
@@ -170,7 +170,7 @@ static void check_signature(Validator *validator, const ModelEntry *entry, Signa
 static void check_conservative_depth(Validator *validator, const ModelEntry *entry) {
   const ModelSignature *inputs = &entry->signatures[SIGNATURE_INPUT],
                        *outputs = &entry->signatures[SIGNATURE_OUTPUT];
-  const ModelElement *element = NULL;
+  const ModelElement *element = nullptr;
   uint32_t depth = 0;
   while (depth < outputs->count && !semantic_is_depth(outputs->items[depth].semantic))
     depth++;

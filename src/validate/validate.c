@@ -24,7 +24,7 @@ COLD static bool blame_failure_on(Validator *validator, Rule rule) {
 }
 
 static bool check_well_formed(Validator *validator) {
-  IrFault fault = {0};
+  IrFault fault = {};
   if (ir_verify(validator->module, &fault))
     return true;
   if (fault.text)
@@ -93,8 +93,8 @@ static bool check_program(Validator *validator, const Container *container) {
     finding(validator, RULE_CONTAINER_PART_MISSING, "the container has no DXIL part");
     return false;
   }
-  if (!program_decode(context, part, &program, NULL) ||
-      (debug_part && !program_decode(context, debug_part, &debug, NULL)))
+  if (!program_decode(context, part, &program, nullptr) ||
+      (debug_part && !program_decode(context, debug_part, &debug, nullptr)))
     return blame_failure_on(validator, RULE_CONTAINER_CONTENT_INVALID);
   // A preview model's bitcode and metadata may hold what no reader of ours knows.
   if (VERSION(program.major, program.minor) == SHADER_MODEL_PREVIEW)
@@ -112,9 +112,9 @@ static bool check_program(Validator *validator, const Container *container) {
 static bool check_root_signature_only(Validator *validator, const Container *container) {
   const Part *signature = container_find(container, PART_RTS0), *psv = container_find(container, PART_PSV0);
   const Part *code = container_find(container, PART_DXIL);
-  Program program = {0};
+  Program program = {};
   Psv bindings;
-  Problem problem = {0};
+  Problem problem = {};
   bool has_program = code && program_decode(validator->context, code, &program, &problem);
   if (!signature || (has_program && !psv))
     finding(validator, RULE_CONTAINER_PART_MISSING, "the container has no %s part",
@@ -122,19 +122,19 @@ static bool check_root_signature_only(Validator *validator, const Container *con
   else if (has_program && !psv_decode(validator->context, psv->data, program.kind, &bindings, &problem))
     report_problem(validator, RULE_CONTAINER_CONTENT_INVALID, PART_PSV0, &problem);
   else
-    validate_root_signature(validator, signature, has_program ? &bindings : NULL, program.kind);
+    validate_root_signature(validator, signature, has_program ? &bindings : nullptr, program.kind);
   return true;
 }
 
 // `signing` widens a check of the root signature to the program, since the digest vouches for all parts.
 static bool check_container(Validator *validator, Bytes bytes, bool signing, Container *container) {
   Context *context = validator->context;
-  if (!container_read(context, bytes, container, NULL))
+  if (!container_read(context, bytes, container, nullptr))
     return blame_failure_on(validator, RULE_CONTAINER_CONTENT_INVALID);
   bool narrow = validator->options.root_signature_only;
   if (narrow && (!signing || !container_find(container, PART_RTS0)))
     return check_root_signature_only(validator, container);
-  if (!container_check_layout(context, container, NULL))
+  if (!container_check_layout(context, container, nullptr))
     return blame_failure_on(validator, RULE_CONTAINER_CONTENT_INVALID);
   if (container->parts.count == 1 && container->parts.items[0].name == PART_RTS0) {
     // Direct3D serialises and loads such containers itself; DXC has a verdict on them only when asked
@@ -163,7 +163,7 @@ static void note_older_validator(Validator *validator, bool is_signed) {
       return;
   }
   context_report(
-      context, DXK_NOTE, rule_name(RULE_DXK_OLDER_VALIDATOR), (Place){0},
+      context, DXK_NOTE, rule_name(RULE_DXK_OLDER_VALIDATOR), (Place){},
       is_signed
           ? "the container is correctly signed, and fails only checks that its validator, %u.%u, did not "
             "make; it cannot be signed again as it is"
@@ -191,7 +191,7 @@ static void check_digest(Validator *validator, Bytes container) {
             md5_text(container.data + CONTAINER_DIGEST_OFFSET).text, md5_text(right).text);
   else if (state != DIGEST_MATCHES && validator_warns(validator))
     context_report(context, validator->options.strict ? DXK_ERROR : DXK_NOTE, rule_name(RULE_DXK_UNSIGNED),
-                   (Place){0}, "%s", unsigned_states[state]);
+                   (Place){}, "%s", unsigned_states[state]);
 }
 
 bool validate_container(Context *context, Bytes bytes, ValidateOptions options) {
@@ -205,7 +205,7 @@ bool validate_container(Context *context, Bytes bytes, ValidateOptions options) 
 
 bool validate_bitcode(Context *context, Bytes bitcode, ValidateOptions options) {
   Validator validator = {.context = context, .options = options};
-  bool finished = read_modules(&validator, bitcode, NULL, options.debug_bitcode, "debug module") &&
+  bool finished = read_modules(&validator, bitcode, nullptr, options.debug_bitcode, "debug module") &&
                   check_module(&validator);
   if (finished)
     validate_view_id(&validator);

@@ -39,13 +39,13 @@ static IrSourcePosition source_position(Validator *validator, const IrFunction *
 }
 
 static Place place_in_function(Validator *validator, const IrFunction *function, IrValue instruction) {
-  Place place = {0};
+  Place place = {};
   if (!function || validator->context->message_count == DXK_MOST_MESSAGES)
     return place;
   // A leading 01 only tells LLVM that the name is already mangled.
   String name = string_skip(function->symbol.name, string_starts_with(function->symbol.name, STRING("\1")));
   Arena *arena = &validator->context->arena;
-  IrSourcePosition source = {0};
+  IrSourcePosition source = {};
   if (instruction) {
     place.excerpt = text_instruction(&validator->excerpts, function, instruction);
     source = source_position(validator, function, instruction);
@@ -65,7 +65,7 @@ static Place place_in_function(Validator *validator, const IrFunction *function,
   } while (0)
 
 void finding(Validator *validator, Rule rule, const char *format, ...) {
-  REPORT(validator, DXK_ERROR, rule, (Place){0}, format);
+  REPORT(validator, DXK_ERROR, rule, (Place){}, format);
 }
 
 void finding_in(Validator *validator, Rule rule, String place, const char *format, ...) {

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned first_seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
-static const FuzzTarget *chosen_target(void) {
+static const FuzzTarget *chosen_target() {
   const FuzzTarget *target = fuzz_find_target(getenv("FUZZ_TARGET"));
   if (!target)
     exit(cli_error("FUZZ_TARGET must name one of the targets in tests/fuzz/targets.c"));
@@ -69,7 +69,7 @@ int main(int count, char **words) {
     dxk_bytes input;
     if (cli_read(words[index], &input) != EXIT_OK)
       return EXIT_USAGE;
-    replay(input, (unsigned)strtoul(words[1], NULL, 10));
+    replay(input, (unsigned)strtoul(words[1], nullptr, 10));
     cli_release(&input);
   }
   return count > 2 ? EXIT_OK : cli_error("usage: fuzzer MUTATIONS FILE...");

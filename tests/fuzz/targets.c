@@ -33,7 +33,7 @@ static bool finish(dxk_result result) {
 }
 
 static void finish_signed(dxk_result result) {
-  require(result.status || finish(dxk_validate(result.output, NULL)), "what is signed is valid");
+  require(result.status || finish(dxk_validate(result.output, nullptr)), "what is signed is valid");
   finish(result);
 }
 
@@ -49,17 +49,17 @@ static void describe(dxk_bytes input) {
 }
 
 static void fuzz_container(dxk_bytes input) {
-  finish_signed(dxk_sign(input, NULL));
+  finish_signed(dxk_sign(input, nullptr));
   describe(input);
-  finish(dxk_print_root_signature(input, NULL));
-  finish(dxk_check_root_signature(input, NULL));
+  finish(dxk_print_root_signature(input, nullptr));
+  finish(dxk_check_root_signature(input, nullptr));
   finish(dxk_edit(input, &(dxk_edit_options){.strip = DXK_STRIP_DEBUG | DXK_STRIP_ROOT_SIGNATURE}));
   finish(dxk_rebind(input, &(dxk_rebind_options){.moves = &(dxk_move){"t0", "t9,space3"}, .move_count = 1}));
   const dxk_tree_node *root;
   finish(dxk_to_tree(input, &(dxk_to_tree_options){.llvm = true}, &root));
-  dxk_result tree = dxk_to_tree(input, NULL, &root);
+  dxk_result tree = dxk_to_tree(input, nullptr, &root);
   if (!tree.status) {
-    dxk_result again = dxk_from_tree(root, NULL);
+    dxk_result again = dxk_from_tree(root, nullptr);
     require(!again.status && same_bytes(again.output, input), "a container's tree gives the same bytes");
     finish(again);
   }
@@ -69,13 +69,13 @@ static void fuzz_container(dxk_bytes input) {
 static void fuzz_bitcode(dxk_bytes input) {
   finish(dxk_validate(input, &(dxk_validate_options){.scope = DXK_VALIDATE_MODULE}));
   describe(input);
-  finish_signed(dxk_assemble(input, NULL));
-  finish_signed(dxk_compile(input, NULL));
+  finish_signed(dxk_assemble(input, nullptr));
+  finish_signed(dxk_compile(input, nullptr));
 }
 
 static bool reads_as(dxk_bytes input, IrDialect dialect) {
   Context context;
-  context_begin(&context, NULL);
+  context_begin(&context, nullptr);
   bool reads = text_parse_with(&context, bytes_as_string(input), (TextParseOptions){dialect, true, true});
   context_end(&context);
   return reads;
@@ -98,7 +98,7 @@ static void fuzz_text(dxk_bytes input) {
 static void fuzz_validate(dxk_bytes input) {
   dxk_result built = dxk_assemble(input, &(dxk_assemble_options){.no_validate = true});
   if (!built.status) {
-    finish(dxk_sign(built.output, NULL));
+    finish(dxk_sign(built.output, nullptr));
     describe(built.output);
   }
   finish(built);
@@ -109,19 +109,19 @@ static void fuzz_compile(dxk_bytes input) {
 }
 
 static void fuzz_run(dxk_bytes input) {
-  dxk_result built = dxk_assemble(input, NULL);
+  dxk_result built = dxk_assemble(input, nullptr);
   if (!built.status)
-    job_run_shader(&(Subject){built.output}, NULL);
+    job_run_shader(&(Subject){built.output}, nullptr);
   finish(built);
 }
 
 static void fuzz_root_signature(dxk_bytes input) {
   finish(dxk_compile_root_signature(input, &(dxk_root_signature_options){.macro = "ROOT"}));
-  finish(dxk_check_root_signature(input, NULL));
-  dxk_result compiled = dxk_compile_root_signature(input, NULL);
+  finish(dxk_check_root_signature(input, nullptr));
+  dxk_result compiled = dxk_compile_root_signature(input, nullptr);
   if (!compiled.status) {
-    dxk_result text = dxk_print_root_signature(compiled.output, NULL);
-    dxk_result again = dxk_compile_root_signature(text.output, NULL);
+    dxk_result text = dxk_print_root_signature(compiled.output, nullptr);
+    dxk_result again = dxk_compile_root_signature(text.output, nullptr);
     require(!again.status && same_bytes(again.output, compiled.output),
             "a printed root signature compiles to the same bytes");
     finish(again);
@@ -133,7 +133,7 @@ static void fuzz_root_signature(dxk_bytes input) {
 static void fuzz_yaml(dxk_bytes input) {
   Document document;
   if (document_parse("input", input, &document) == EXIT_OK) {
-    finish(dxk_from_tree(&document.root, NULL));
+    finish(dxk_from_tree(&document.root, nullptr));
     finish_signed(dxk_from_tree(&document.root, &(dxk_from_tree_options){.sign = true}));
   }
   document_free(&document);
@@ -176,5 +176,5 @@ const FuzzTarget *fuzz_find_target(const char *name) {
   for (size_t i = 0; name && i < COUNT_OF(targets); i++)
     if (strcmp(name, targets[i].name) == 0)
       return &targets[i];
-  return NULL;
+  return nullptr;
 }

@@ -24,11 +24,13 @@ done
 read -ra flags < <(PKG_CONFIG_PATH=archive/lib/pkgconfig pkg-config --cflags --libs dxilkit)
 strict=(-Wall -Wextra -Wpedantic -Werror)
 for header in archive/include/dxilkit/*.h; do
-  cc -std=c11 "${strict[@]}" -fsyntax-only -Iarchive/include -x c "$header"
-  c++ -std=c++11 "${strict[@]}" -fsyntax-only -Iarchive/include -x c++ "$header"
+  # Engines and drivers that embed the library are not all on the newest standards.
+  for standard in c11 c23 c++11 c++23; do
+    cc -std=$standard "${strict[@]}" -fsyntax-only -Iarchive/include -x "${standard%??}" "$header"
+  done
   [ "${header##*/}" = dxilkit.h ] || expect_text archive/include/dxilkit/dxilkit.h "${header##*/}"
 done
-c++ "${strict[@]}" -x c++ "$root/tests/install/consumer/check.c" "${flags[@]}" -o check
+c++ -std=c++23 "${strict[@]}" -x c++ "$root/tests/install/consumer/check.c" "${flags[@]}" -o check
 LD_LIBRARY_PATH=archive/lib ./check histogram.dxil
 
 # consume GENERATOR OPTION...: builds the small project, and again after a change to an included file.

@@ -38,8 +38,8 @@ static IrType type_of(const Mutator *mutator, IrValue value) {
 
 // Each opcode and op that the function has is equally likely, however rare.
 static void choose_instruction(Mutator *mutator) {
-  uint32_t counts[IR_OPCODE_COUNT + OP_COUNT] = {0}, kinds = 0;
-  IrValue chosen[IR_OPCODE_COUNT + OP_COUNT] = {0};
+  uint32_t counts[IR_OPCODE_COUNT + OP_COUNT] = {}, kinds = 0;
+  IrValue chosen[IR_OPCODE_COUNT + OP_COUNT] = {};
   const IrBody *body = mutator->body;
   for (IrValue value = body->blocks.items[0].first; value < body->instructions.count; value++) {
     Op op = op_of(mutator->module, body, ir_instruction(body, value));
@@ -252,7 +252,7 @@ static IrValue some_pointer(Mutator *mutator) {
   IrType type = some_type(mutator, 0);
   IrGlobal *global = below(mutator, 2) ? ir_add_global(module, STRING("added"), type,
                                                        below(mutator, 3) ? 3 : below(mutator, 7))
-                                       : NULL;
+                                       : nullptr;
   if (!global)
     return INSERT(mutator, IR_ALLOCA, ir_pointer_type(module, type, 0), type, ir_i32(module, 1));
   global->initializer = ir_undef(module, type);
@@ -360,7 +360,7 @@ static bool change_symbol(Mutator *mutator) {
   IrModule *module = mutator->module;
   IrFunction *function = module->functions.items[below(mutator, module->functions.count)];
   IrGlobal *global =
-      module->globals.count ? module->globals.items[below(mutator, module->globals.count)] : NULL;
+      module->globals.count ? module->globals.items[below(mutator, module->globals.count)] : nullptr;
   IrSymbol *symbol = global && below(mutator, 2) ? &global->symbol : &function->symbol;
   IrAttribute attribute = {.key = string_from(PICK(mutator, keys)),
                            .text = string_from(PICK(mutator, texts))};
@@ -430,11 +430,11 @@ const char *mutate_code(Model *model, uint64_t seed) {
     if (ir_has_body(module->functions.items[i]) && !below(&mutator, ++count))
       mutator.function = module->functions.items[i];
   if (!mutator.function)
-    return NULL;
+    return nullptr;
   mutator.body = &mutator.function->body;
   if (!VECTOR_RESERVE(module->context, &mutator.body->instructions, MOST_ADDED) ||
       !VECTOR_RESERVE(module->context, &mutator.body->operands, MOST_ADDED))
-    return NULL;
+    return nullptr;
   mutator.body->names.count = mutator.body->use_orders.count = 0;
   choose_instruction(&mutator);
   size_t chosen = 0;
@@ -443,5 +443,5 @@ const char *mutate_code(Model *model, uint64_t seed) {
       chosen = i;
   while (current(&mutator)->opcode == IR_PHI && mutations[chosen].apply != change_operand)
     mutator.at++;
-  return mutations[chosen].apply(&mutator) && context_ok(module->context) ? mutations[chosen].name : NULL;
+  return mutations[chosen].apply(&mutator) && context_ok(module->context) ? mutations[chosen].name : nullptr;
 }

@@ -6,13 +6,13 @@
 #include "package/package.h"
 
 const char *make_variant(Context *context, Bytes original, uint64_t seed, Buffer *variant) {
-  IrModule *module = bitcode_read(context, bitcode_of(context, original), NULL, 0);
+  IrModule *module = bitcode_read(context, bitcode_of(context, original), nullptr, 0);
   Model model;
   if (!module || !model_read(&model, module) || model.shader_model == SHADER_MODEL_OFFLINE)
-    return NULL;
+    return nullptr;
   const char *change = mutate_code(&model, hash_bytes(seed, original.data, original.size));
   if (!change)
-    return NULL;
+    return nullptr;
   IrFault fault;
   Buffer bitcode = {.context = context};
   bool made = ir_verify(module, &fault)
@@ -20,5 +20,5 @@ const char *make_variant(Context *context, Bytes original, uint64_t seed, Buffer
                         package_module(&model, &(PackageOptions){.like = original}, variant)
                   : bitcode_write(module, &bitcode) &&
                         replace_bitcode(original, buffer_as_bytes(&bitcode), false, variant);
-  return made ? change : NULL;
+  return made ? change : nullptr;
 }

@@ -90,7 +90,7 @@ static void copy_stream(Copy *copy, Bytes bitcode, Buffer *out) {
 const char *change_record(Random *random, Bytes bitcode, Buffer *out) {
   Copy copy = {.random = random};
   if (bitcode.size < 4)
-    return NULL;
+    return nullptr;
   copy_stream(&copy, bitcode, out);
   for (uint32_t kind = 0, kinds = 0; kind < KIND_COUNT; kind++)
     if (copy.counts[kind] && !random_below(random, ++kinds))

@@ -70,7 +70,7 @@ static const char *change_parts(Random *random, Container *container, Buffer *va
     buffer_fill(&content, (uint8_t)random_below(random, 2), amount);
     part->data = buffer_as_bytes(&content);
   }
-  return container_write(container, variant) ? "the list of parts" : NULL;
+  return container_write(container, variant) ? "the list of parts" : nullptr;
 }
 
 static IrMetadata some_metadata(Random *random, IrModule *module, IrMetadata old) {
@@ -133,17 +133,17 @@ const char *make_variant(Context *context, Bytes original, uint64_t seed, Buffer
   Buffer bitcode = {.context = context};
   uint32_t choice = random_below(&random, 20);
   bool derive = random_below(&random, 4);
-  if (!container_read(context, original, &container, NULL) || !container.parts.count)
-    return NULL;
+  if (!container_read(context, original, &container, nullptr) || !container.parts.count)
+    return nullptr;
   if (choice < 6)
     return choice ? change_bytes(&random, &container, variant) : change_parts(&random, &container, variant);
   if (choice < 13) {
     const char *change = change_record(&random, bitcode_of(context, original), &bitcode);
-    return change && replace_bitcode(original, buffer_as_bytes(&bitcode), derive, variant) ? change : NULL;
+    return change && replace_bitcode(original, buffer_as_bytes(&bitcode), derive, variant) ? change : nullptr;
   }
-  IrModule *module = bitcode_read(context, bitcode_of(context, original), NULL, 0);
+  IrModule *module = bitcode_read(context, bitcode_of(context, original), nullptr, 0);
   return module && change_metadata(&random, module) && bitcode_write(module, &bitcode) &&
                  replace_bitcode(original, buffer_as_bytes(&bitcode), derive, variant)
              ? "metadata"
-             : NULL;
+             : nullptr;
 }

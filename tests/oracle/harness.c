@@ -44,7 +44,7 @@ typedef struct Job {
 
 static bool dxc_signs(void *validator, Buffer *container, Buffer *errors) {
   Blob blob = blob_of("", container->data, container->size);
-  void *result = NULL, *text = NULL;
+  void *result = nullptr, *text = nullptr;
   ComStatus status = METHODS(ValidatorMethods, validator)->validate(validator, &blob, DXC_IN_PLACE, &result);
   if (status != COM_OK)
     return false;
@@ -61,8 +61,8 @@ Bytes bitcode_of(Context *context, Bytes bytes) {
   Container container = CONTAINER_EMPTY;
   Program program;
   const Part *part =
-      container_read(context, bytes, &container, NULL) ? container_find(&container, PART_DXIL) : NULL;
-  return part && program_decode(context, part, &program, NULL) ? program.bitcode : (Bytes){0};
+      container_read(context, bytes, &container, nullptr) ? container_find(&container, PART_DXIL) : nullptr;
+  return part && program_decode(context, part, &program, nullptr) ? program.bitcode : (Bytes){};
 }
 
 static bool derive_part(Model *model, const ModelAnalysis *analysis, const Part *part, Buffer *out) {
@@ -88,15 +88,15 @@ bool replace_bitcode(Bytes bytes, Bytes bitcode, bool derive, Buffer *variant) {
   Model model;
   ModelAnalysis analysis;
   IrFault fault;
-  context_begin(&reading, NULL);
-  IrModule *module = derive ? bitcode_read(&reading, bitcode, NULL, 0) : NULL;
+  context_begin(&reading, nullptr);
+  IrModule *module = derive ? bitcode_read(&reading, bitcode, nullptr, 0) : nullptr;
   derive =
       module && ir_verify(module, &fault) && model_read(&model, module) && model_analyse(&model, &analysis);
-  container_read(variant->context, bytes, &container, NULL);
+  container_read(variant->context, bytes, &container, nullptr);
   for (uint32_t index = 0; index < container.parts.count; index++) {
     Part *part = &container.parts.items[index];
     Buffer content = {.context = variant->context};
-    if (part->name == PART_DXIL && program_decode(variant->context, part, &program, NULL)) {
+    if (part->name == PART_DXIL && program_decode(variant->context, part, &program, nullptr)) {
       program.bitcode = bitcode;
       if (derive) {
         program.major = version_major(model.shader_model);
@@ -148,8 +148,8 @@ static void keep_variant(const Job *job, Bytes variant, const char *change, cons
 
 static void compare(const Job *job, Bytes original, uint64_t seed) {
   Context making, checking;
-  context_begin(&making, NULL);
-  context_begin(&checking, NULL);
+  context_begin(&making, nullptr);
+  context_begin(&checking, nullptr);
   Buffer variant = {.context = &making}, copy = {.context = &making}, errors = {.context = &making};
   const char *change =
       job->unchanged
@@ -159,7 +159,7 @@ static void compare(const Job *job, Bytes original, uint64_t seed) {
     buffer_append(&variant, original.data, original.size);
   buffer_append(&copy, variant.data, variant.size);
   if (change && variant.data && copy.data && context_ok(&making)) {
-    bool ours = validate_and_sign(&checking, variant.data, variant.size, (ValidateOptions){0});
+    bool ours = validate_and_sign(&checking, variant.data, variant.size, (ValidateOptions){});
     job->progress->in_dxc = true;
     bool theirs = dxc_signs(job->validator, &copy, &errors);
     job->progress->in_dxc = false;
@@ -199,8 +199,8 @@ static int work(const Job *job) {
 
 static void *open_validator(const char *path) {
   static const ComId class_id = CLASS_VALIDATOR, id = ID_VALIDATOR;
-  void *validator = NULL;
-  return load_dxc_library(path)(&class_id, &id, &validator) == COM_OK ? validator : NULL;
+  void *validator = nullptr;
+  return load_dxc_library(path)(&class_id, &id, &validator) == COM_OK ? validator : nullptr;
 }
 
 int main(int count, char **arguments) {
@@ -214,11 +214,11 @@ int main(int count, char **arguments) {
   }
   Job job = {open_validator(arguments[1]),
              arguments[2],
-             strtol(arguments[3], NULL, 10),
-             strtol(arguments[4], NULL, 10),
+             strtol(arguments[3], nullptr, 10),
+             strtol(arguments[4], nullptr, 10),
              0,
              arguments + 5,
-             mmap(NULL, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED, fileno(shared), 0),
+             mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED, fileno(shared), 0),
              false};
   if (!job.validator || job.progress == MAP_FAILED) {
     fprintf(stderr, "%s offers no validator\n", arguments[1]);

@@ -15,7 +15,7 @@ static void print_outcome(const char *path, const char *job, Outcome outcome) {
 static void print_jobs(const char *path, dxk_bytes container) {
   Subject subject = subject_of(container);
   for (const Job *job = jobs; job->name; job++)
-    print_outcome(path, job->name, job->run(&subject, NULL));
+    print_outcome(path, job->name, job->run(&subject, nullptr));
   subject_free(&subject);
 }
 
@@ -23,11 +23,11 @@ int main(int count, char **arguments) {
   if (count != 2)
     return 2;
   Context context;
-  context_begin(&context, NULL);
+  context_begin(&context, nullptr);
   for (const char **path = test_list_files(&context, arguments[1], ".dxil"); *path; path++)
     print_jobs(*path, test_read_file(&context, *path));
   for (const char **path = test_list_files(&context, arguments[1], ".ll"); *path; path++) {
-    dxk_result compiled = dxk_compile(test_read_file(&context, *path), NULL);
+    dxk_result compiled = dxk_compile(test_read_file(&context, *path), nullptr);
     print_jobs(*path, compiled.output);
     print_outcome(*path, "first compile", outcome_of(compiled));
   }

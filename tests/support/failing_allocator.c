@@ -5,13 +5,13 @@
 static void *resize(void *user, void *block, size_t size) {
   FailingAllocator *heap = user;
   if (!size) {
-    heap->live -= block != NULL;
+    heap->live -= block != nullptr;
     free(block);
-    return NULL;
+    return nullptr;
   }
   if (heap->countdown-- == 0) {
     heap->refused = true;
-    return NULL;
+    return nullptr;
   }
   heap->live += !block;
   return realloc(block, size);

@@ -20,9 +20,9 @@ Outcome outcome_of(dxk_result result) {
 }
 
 Subject subject_of(dxk_bytes container) {
-  return (Subject){container, dxk_disassemble(container, NULL),
+  return (Subject){container, dxk_disassemble(container, nullptr),
                    dxk_disassemble(container, &(dxk_disassemble_options){.format = DXK_LISTING_MODERN}),
-                   dxk_print_root_signature(container, NULL)};
+                   dxk_print_root_signature(container, nullptr)};
 }
 
 void subject_free(Subject *subject) {
@@ -148,7 +148,7 @@ static dxk_view view_for(const dxk_binding *binding, uint32_t *counter) {
                    .space = binding->space,
                    .data = malloc(VIEW_WORDS * sizeof(uint32_t)),
                    .size = VIEW_WORDS * sizeof(uint32_t),
-                   .counter = binding->has_counter ? counter : NULL};
+                   .counter = binding->has_counter ? counter : nullptr};
   view.width = view.height = view.kind == DXK_VIEW_TEXTURE ? 4 : 0;
   for (uint32_t index = 0; view.data && index < VIEW_WORDS; index++)
     ((uint32_t *)view.data)[index] = index % 3 ? index : index * 0x9E3779B9;
@@ -157,7 +157,7 @@ static dxk_view view_for(const dxk_binding *binding, uint32_t *counter) {
 
 Outcome job_run_shader(const Subject *subject, const dxk_allocator *allocator) {
   const dxk_reflection *reflection;
-  dxk_result reflected = dxk_reflect(subject->container, NULL, &reflection);
+  dxk_result reflected = dxk_reflect(subject->container, nullptr, &reflection);
   dxk_view views[MOST_VIEWS];
   uint32_t counter = 0;
   size_t count = 0;

@@ -13,7 +13,7 @@ static String output_for(Context *context, const char *path, String text, Snapsh
   if (module && step)
     step(module, place_in_text(text, 0).excerpt);
   Buffer output = {.context = context};
-  if (!context_ok(context) || !ir_verify_or_fail(module) || !text_print(module, NULL, &output))
+  if (!context_ok(context) || !ir_verify_or_fail(module) || !text_print(module, nullptr, &output))
     print_error("%s:\n", path);
   assert_context_ok(context);
   return buffer_as_string(&output);
@@ -31,7 +31,7 @@ static void assert_snapshot(Context *context, const char *path, SnapshotStep *st
   String text = bytes_as_string(test_read_file(context, path)),
          output = output_for(context, path, text, step);
   const char *expected = arena_format(&context->arena, "%.*sexpected", (int)strlen(path) - 2, path).data;
-  FILE *file = getenv("UPDATE_SNAPSHOTS") ? fopen(expected, "wb") : NULL;
+  FILE *file = getenv("UPDATE_SNAPSHOTS") ? fopen(expected, "wb") : nullptr;
   if (file) {
     assert_int_equal(fwrite(output.data, 1, output.size, file), output.size);
     assert_int_equal(fclose(file), 0);
@@ -44,7 +44,7 @@ static void assert_snapshot(Context *context, const char *path, SnapshotStep *st
 
 void assert_snapshots(const char *folder, SnapshotStep *step) {
   Context context;
-  context_begin(&context, NULL);
+  context_begin(&context, nullptr);
   for (const char **path = test_list_files(&context, folder, ".ll"); *path; path++)
     assert_snapshot(&context, *path, step);
   context_end(&context);

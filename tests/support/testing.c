@@ -9,7 +9,7 @@
 int test_context_begin(void **state) {
   *state = malloc(sizeof(Context));
   if (*state)
-    context_begin(*state, NULL);
+    context_begin(*state, nullptr);
   return !*state;
 }
 
@@ -26,7 +26,7 @@ Bytes test_read_file(Context *context, const char *path) {
   fseek(file, 0, SEEK_END);
   size_t size = (size_t)ftell(file);
   rewind(file);
-  uint8_t *data = memory_resize(context, NULL, size, 1);
+  uint8_t *data = memory_resize(context, nullptr, size, 1);
   assert_non_null(data);
   assert_int_equal(fread(data, 1, size, file), size);
   fclose(file);
@@ -38,7 +38,7 @@ static int compare_paths(const void *first, const void *second) {
 }
 
 const char **test_list_files(Context *context, const char *folder, const char *suffix) {
-  VECTOR(const char *) paths = {0};
+  VECTOR(const char *) paths = {};
   DIR *listing = opendir(folder);
   assert_non_null(listing);
   for (const struct dirent *entry; (entry = readdir(listing));) {
@@ -48,7 +48,7 @@ const char **test_list_files(Context *context, const char *folder, const char *s
   }
   closedir(listing);
   assert_true(paths.count > 0);
-  VECTOR_PUSH(context, &paths, NULL);
+  VECTOR_PUSH(context, &paths, nullptr);
   qsort(paths.items, paths.count - 1, sizeof *paths.items, compare_paths);
   return paths.items;
 }

@@ -5,7 +5,7 @@
 #include "support/testing.h"
 
 static void fail_each_allocation(const char *path, const Job *job, const Subject *subject) {
-  Outcome usual = job->run(subject, NULL);
+  Outcome usual = job->run(subject, nullptr);
   FailingAllocator heap = {.refused = true};
   for (long turn = 0; heap.refused; turn++) {
     Outcome outcome = job->run(subject, failing_allocator(&heap, turn));
@@ -42,8 +42,8 @@ static void compiling_what_clang_emits(void **state) {
                          &(Subject){.modern.output = test_read_file(*state, paths[index])});
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(calls_on_containers),
                                      CONTEXT_TEST(compiling_what_clang_emits)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -17,7 +17,7 @@ static Bytes take_output(Sample *sample, dxk_result result) {
 static Container assemble(Sample *sample, Bytes listing, Bytes like) {
   Container container;
   Bytes bytes = take_output(sample, dxk_assemble(listing, &(dxk_assemble_options){.like = like}));
-  assert_sample(sample, container_read(sample->context, bytes, &container, NULL));
+  assert_sample(sample, container_read(sample->context, bytes, &container, nullptr));
   assert_sample(sample, digest_state(bytes) == DIGEST_MATCHES);
   return container;
 }
@@ -44,7 +44,7 @@ static void check_like(Sample *sample) {
   const Container *original = &sample->container;
   if (profile_is_offline((Profile){sample->model.stage, sample->model.shader_model}))
     return;
-  Bytes listing = take_output(sample, dxk_disassemble(original->bytes, NULL));
+  Bytes listing = take_output(sample, dxk_disassemble(original->bytes, nullptr));
   Container result = assemble(sample, listing, original->bytes);
   assert_sample(sample, result.parts.count == original->parts.count);
   for (uint32_t index = 0; index < result.parts.count; index++) {
@@ -53,7 +53,7 @@ static void check_like(Sample *sample) {
     assert_sample(sample, holds_bitcode_or_its_hash(part->name) ||
                               bytes_equal(part->data, original->parts.items[index].data));
   }
-  Bytes again = take_output(sample, dxk_disassemble(result.bytes, NULL));
+  Bytes again = take_output(sample, dxk_disassemble(result.bytes, nullptr));
   assert_sample(sample, string_equal(comparable(sample, again), comparable(sample, listing)));
 }
 
@@ -62,7 +62,7 @@ static void check_alone(Sample *sample) {
   if (profile_is_offline((Profile){sample->model.stage, sample->model.shader_model}))
     return;
   Container result =
-      assemble(sample, take_output(sample, dxk_disassemble(sample->container.bytes, NULL)), (Bytes){0});
+      assemble(sample, take_output(sample, dxk_disassemble(sample->container.bytes, nullptr)), (Bytes){});
   for (size_t index = 0; index < COUNT_OF(same); index++) {
     const Part *original = container_find(&sample->container, same[index]);
     const Part *derived = container_find(&result, same[index]);
@@ -70,13 +70,11 @@ static void check_alone(Sample *sample) {
   }
 }
 
-static void like_keeps_every_part(void **state) {
-  (void)state;
+static void like_keeps_every_part(void **) {
   samples_check(check_like);
 }
 
-static void the_text_alone_gives_the_derived_parts(void **state) {
-  (void)state;
+static void the_text_alone_gives_the_derived_parts(void **) {
   samples_check(check_alone);
 }
 
@@ -84,5 +82,5 @@ int main(int count, char **arguments) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(like_keeps_every_part),
                                      cmocka_unit_test(the_text_alone_gives_the_derived_parts)};
   samples_choose(count, arguments);
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -14,7 +14,7 @@
 static const char *printed(const IrModule *module) {
   assert_non_null(module);
   Buffer text = {.context = module->context};
-  text_print(module, NULL, &text);
+  text_print(module, nullptr, &text);
   buffer_char(&text, '\0');
   assert_context_ok(module->context);
   return (const char *)text.data;
@@ -28,10 +28,10 @@ static IrModule *parse_file(Context *context, const char *path, IrDialect dialec
 
 // From a block of exactly the bitcode's size, so that a sanitizer sees any read past its end.
 static IrModule *read_bytes(Context *context, Bytes bytes, unsigned options) {
-  uint8_t *copy = memory_resize(context, NULL, bytes.size, 1);
+  uint8_t *copy = memory_resize(context, nullptr, bytes.size, 1);
   return copy ? bitcode_read(context, (Bytes){memcpy(copy, bytes.data, bytes.size), bytes.size}, "DXIL",
                              options)
-              : NULL;
+              : nullptr;
 }
 
 static IrModule *read_file(Context *context, const char *path, unsigned options) {
@@ -124,7 +124,7 @@ static void bodies_and_names_can_be_skipped(void **state) {
 static void a_repeated_symbol_name_changes_as_in_dxc(void **state) {
   IrModule *module = ir_module_create(*state, IR_DIALECT_DXIL);
   for (int i = 0; i < 3; i++)
-    ir_add_global(module, (String){NULL, 0}, IR_I32, 0)->symbol.name = STRING("node");
+    ir_add_global(module, (String){nullptr, 0}, IR_I32, 0)->symbol.name = STRING("node");
   const char *text = printed(read_bytes(*state, written(module), 0));
   assert_non_null(strstr(text, "@node = "));
   assert_non_null(strstr(text, "@node1 = "));
@@ -154,15 +154,15 @@ static void far_operands_read_back(void **state) {
 // Whatever is read must be whole enough to print and to write.
 static bool survives(Bytes bytes, unsigned options) {
   Context context;
-  context_begin(&context, NULL);
+  context_begin(&context, nullptr);
   IrModule *module = read_bytes(&context, bytes, options);
-  assert_true((module != NULL) == context_ok(&context));
-  if (module && text_print(module, NULL, &(Buffer){.context = &context}) && !options)
+  assert_true((module != nullptr) == context_ok(&context));
+  if (module && text_print(module, nullptr, &(Buffer){.context = &context}) && !options)
     bitcode_write(module, &(Buffer){.context = &context});
   else if (!module && context.status != DXK_LIMIT)
     assert_non_null(strstr(context.messages[0].place, "bit "));
   context_end(&context);
-  return module != NULL;
+  return module != nullptr;
 }
 
 static void damage_gives_a_module_or_a_place(void **state) {
@@ -185,7 +185,7 @@ static void damage_gives_a_module_or_a_place(void **state) {
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(dxcs_bitcode_reads_as_its_text),
                                      CONTEXT_TEST(debug_information_reads_as_dxc_lists_it),
                                      CONTEXT_TEST(written_bitcode_reads_back_the_same),
@@ -196,5 +196,5 @@ int main(void) {
                                      CONTEXT_TEST(a_repeated_symbol_name_changes_as_in_dxc),
                                      CONTEXT_TEST(far_operands_read_back),
                                      CONTEXT_TEST(damage_gives_a_module_or_a_place)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

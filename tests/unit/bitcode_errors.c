@@ -143,7 +143,7 @@ static void each_fault_is_named_and_placed(void **state) {
   for (const Case *test = cases; test < cases + COUNT_OF(cases); test++) {
     Buffer bitcode = build(*state, test);
     Context context;
-    context_begin(&context, NULL);
+    context_begin(&context, nullptr);
     IrModule *module = bitcode_read(&context, buffer_as_bytes(&bitcode), "DXIL", 0);
     if (test->text) {
       assert_message(&context, test->text);
@@ -161,8 +161,8 @@ static void each_fault_is_named_and_placed(void **state) {
 static void expect_only_tolerated(Bytes bytes, const char *text) {
   for (unsigned options = 0; options <= BITCODE_TOLERANT; options += BITCODE_TOLERANT) {
     Context context;
-    context_begin(&context, NULL);
-    assert_true((bitcode_read(&context, bytes, NULL, options) != NULL) == (options != 0));
+    context_begin(&context, nullptr);
+    assert_true((bitcode_read(&context, bytes, nullptr, options) != nullptr) == (options != 0));
     if (!options)
       assert_message(&context, text);
     context_end(&context);
@@ -185,7 +185,7 @@ static void only_tolerant_reading_passes_over_extras(void **state) {
   expect_only_tolerated(buffer_as_bytes(&plain), "found 4 more bytes");
 
   IrModule *module = ir_module_create(*state, IR_DIALECT_DXIL);
-  ir_set_named_metadata(module, STRING("llvm.dbg.cu"), NULL, 0);
+  ir_set_named_metadata(module, STRING("llvm.dbg.cu"), nullptr, 0);
   IrMetadata flag[] = {ir_md_integer(module, IR_I32, 0), ir_md_string(module, STRING("Debug Info Version")),
                        ir_md_integer(module, IR_I32, 3)};
   IrMetadata without_behavior = ir_md_tuple(module, flag, COUNT_OF(flag));
@@ -197,7 +197,7 @@ static void only_tolerant_reading_passes_over_extras(void **state) {
 
 static void validation_leaves_unresolved_metadata_to_the_verifier(void **state) {
   Buffer bitcode = build(*state, &(Case){STYLE_METADATA, {RECORD(METADATA_TUPLE, 500, 0)}});
-  const IrModule *module = bitcode_read(*state, buffer_as_bytes(&bitcode), NULL, BITCODE_VALIDATING);
+  const IrModule *module = bitcode_read(*state, buffer_as_bytes(&bitcode), nullptr, BITCODE_VALIDATING);
   assert_context_ok(*state);
   IrMetadata missing = ir_md_operand(module, 1, 0);
   assert_in_range(missing, 2, module->metadata.count - 1);
@@ -217,7 +217,7 @@ static void work_out_of_proportion_is_over_a_limit(void **state) {
     put(&sink, pair, 2);
   sink_leave(&sink);
   sink_leave(&sink);
-  assert_null(bitcode_read(*state, buffer_as_bytes(&out), NULL, 0));
+  assert_null(bitcode_read(*state, buffer_as_bytes(&out), nullptr, 0));
   assert_int_equal(((Context *)*state)->status, DXK_LIMIT);
 }
 
@@ -230,15 +230,15 @@ static void another_llvm_is_refused_by_version(void **state) {
   sink_add_text(&sink, STRING("LLVM23.1.0"));
   sink_record(&sink, IDENTIFICATION_PRODUCER);
   sink_leave(&sink);
-  assert_null(bitcode_read(*state, buffer_as_bytes(&out), NULL, BITCODE_ALLOW_MODERN));
+  assert_null(bitcode_read(*state, buffer_as_bytes(&out), nullptr, BITCODE_ALLOW_MODERN));
   assert_int_equal(((Context *)*state)->status, DXK_UNSUPPORTED);
   assert_message(*state, "expected the bitcode of LLVM 21 or 22, or DXIL, found that of LLVM23.1.0");
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       CONTEXT_TEST(each_fault_is_named_and_placed), CONTEXT_TEST(only_tolerant_reading_passes_over_extras),
       CONTEXT_TEST(validation_leaves_unresolved_metadata_to_the_verifier),
       CONTEXT_TEST(work_out_of_proportion_is_over_a_limit), CONTEXT_TEST(another_llvm_is_refused_by_version)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -84,12 +84,12 @@ static void build_compute(dxk_builder *b) {
   dxk_set_precise(b, false);
   dxk_value big = dxk_compare(b, "ogt", real, f32(b, 2));
   store_result(b, output_buffer(b), dxk_select(b, big, old, thread));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
 }
 
 static void build_heap_and_vectors(dxk_builder *b) {
   dxk_begin_entry(b, &(dxk_entry_info){"main", .threads = {32, 1, 1}, .wave_size = {16, 64, 32}});
-  dxk_value lane = dxk_op(b, "WaveGetLaneIndex", DXK_VOID, NULL, 0);
+  dxk_value lane = dxk_op(b, "WaveGetLaneIndex", DXK_VOID, nullptr, 0);
   dxk_value handle =
       dxk_heap_handle(b, &(dxk_resource_info){.kind = "RawBuffer", .writable = true}, lane, true);
   dxk_type vector = dxk_vector_type(b, DXK_F16, 8);
@@ -97,7 +97,7 @@ static void build_heap_and_vectors(dxk_builder *b) {
       dxk_extract(b, DXK_OP(b, "RawBufferVectorLoad", vector, handle, i32(b, 0), unused(b), i32(b, 2)), 0);
   loaded = dxk_insert(b, DXK_OP(b, "Sin", vector, loaded), 7, dxk_extract(b, loaded, 0));
   DXK_OP(b, "RawBufferVectorStore", vector, handle, i32(b, 0), unused(b), loaded, i32(b, 2));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
 }
 
 static void build_pixel(dxk_builder *b) {
@@ -119,7 +119,7 @@ static void build_pixel(dxk_builder *b) {
                            unused(b), unused(b));
   weight = dxk_binary(b, "fadd", weight, dxk_extract(b, texel, 0));
   DXK_OP(b, "StoreOutput", DXK_F32, floats(b, DXK_OUTPUTS, "SV_Target1", 1, 1), i32(b, 0), i32(b, 0), weight);
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
 }
 
 static void build_geometry(dxk_builder *b) {
@@ -128,7 +128,7 @@ static void build_geometry(dxk_builder *b) {
   store_position(b, DXK_OP(b, "LoadInput", DXK_F32, floats(b, DXK_INPUTS, "SIZE", 1, 1), i32(b, 0), i32(b, 0),
                            i32(b, 2)));
   DXK_OP(b, "EmitStream", DXK_VOID, i32(b, 0));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
 }
 
 static void build_hull(dxk_builder *b) {
@@ -136,20 +136,20 @@ static void build_hull(dxk_builder *b) {
                   &(dxk_entry_info){"main", .tessellation = {"IsoLine", 2, 2, "Integer", .output = "Line"}});
   dxk_value size = floats(b, DXK_INPUTS, "SIZE", 1, 1);
   store_position(b, f32(b, 1));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
   dxk_begin_patch_function(b, "constants");
   dxk_value factors = floats(b, DXK_PATCH_CONSTANTS, "SV_TessFactor", 1, 2);
   for (int row = 0; row < 2; row++)
     DXK_OP(b, "StorePatchConstant", DXK_F32, factors, i32(b, row), i32(b, 0),
            DXK_OP(b, "LoadInput", DXK_F32, size, i32(b, 0), i32(b, 0), i32(b, row)));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
 }
 
 static void build_domain(dxk_builder *b) {
   dxk_begin_entry(b, &(dxk_entry_info){"main", .tessellation = {"IsoLine", .input_points = 2}});
   dxk_value factors = floats(b, DXK_PATCH_CONSTANTS, "SV_TessFactor", 1, 2);
   store_position(b, DXK_OP(b, "LoadPatchConstant", DXK_F32, factors, i32(b, 1), i32(b, 0)));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
 }
 
 static dxk_type payload_type(dxk_builder *b) {
@@ -162,12 +162,12 @@ static void build_mesh(dxk_builder *b) {
       b, &(dxk_entry_info){"main", .threads = {1, 1, 1}, .payload = payload, .mesh = {"Line", 2, 1}});
   dxk_value position = floats(b, DXK_OUTPUTS, "SV_Position", 4, 1);
   dxk_value shade = floats(b, DXK_PRIMITIVE_OUTPUTS, "SHADE", 1, 1);
-  dxk_value value = dxk_load(b, dxk_address(b, dxk_op(b, "GetMeshPayload", payload, NULL, 0), i32(b, 1)));
+  dxk_value value = dxk_load(b, dxk_address(b, dxk_op(b, "GetMeshPayload", payload, nullptr, 0), i32(b, 1)));
   DXK_OP(b, "SetMeshOutputCounts", DXK_VOID, i32(b, 2), i32(b, 1));
   for (int column = 0; column < 4; column++)
     DXK_OP(b, "StoreVertexOutput", DXK_F32, position, i32(b, 0), i32(b, column), value, i32(b, 0));
   DXK_OP(b, "StorePrimitiveOutput", DXK_F32, shade, i32(b, 0), i32(b, 0), value, i32(b, 0));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
 }
 
 static void build_amplification(dxk_builder *b) {
@@ -176,7 +176,7 @@ static void build_amplification(dxk_builder *b) {
   dxk_value payload = dxk_add_variable(b, DXK_GROUP_SHARED, "payload", type);
   dxk_store(b, dxk_address(b, payload, i32(b, 1)), f32(b, 1));
   DXK_OP(b, "DispatchMesh", type, i32(b, 1), i32(b, 1), i32(b, 1), payload);
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
 }
 
 static void build_raytracing(dxk_builder *b) {
@@ -195,12 +195,12 @@ static void build_raytracing(dxk_builder *b) {
          one, one, payload);
   store_result(b, output_buffer(b),
                dxk_cast(b, "bitcast", dxk_load(b, dxk_address(b, payload, zero)), DXK_I32));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
 
   dxk_begin_entry(b, &(dxk_entry_info){"hit", "closesthit", .payload = type, .attributes = type});
   dxk_value u = dxk_load(b, dxk_address(b, dxk_parameter(b, 1), zero));
   dxk_store(b, dxk_address(b, dxk_parameter(b, 0), zero), dxk_call(b, twice, &u, 1));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
 }
 
 static void build_node(dxk_builder *b) {
@@ -218,7 +218,7 @@ static void build_node(dxk_builder *b) {
                   dxk_op_struct(b, "NodeRecordInfo", (uint32_t[]){THREAD_INPUT, 4}, 2));
   dxk_value pointer = DXK_OP(b, "GetNodeRecordPtr", record, handle, i32(b, 0));
   store_result(b, output_buffer(b), dxk_load(b, dxk_address(b, pointer, i32(b, 0))));
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
 }
 
 typedef struct Shader {
@@ -263,15 +263,14 @@ static void save(const char *profile, dxk_bytes container) {
   assert_true(file && fwrite(container.data, container.size, 1, file) == 1 && fclose(file) == 0);
 }
 
-static void every_stage_can_be_built(void **state) {
-  (void)state;
+static void every_stage_can_be_built(void **) {
   for (const Shader *shader = shaders; shader < shaders + COUNT_OF(shaders); shader++) {
-    dxk_result result = build(shader, NULL);
+    dxk_result result = build(shader, nullptr);
     if (result.status != DXK_OK)
       fail_msg("%s: %s: %s", shader->profile, result.messages[0].place, result.messages[0].text);
     if (folder)
       save(shader->profile, result.output);
-    dxk_result listing = dxk_disassemble(result.output, NULL);
+    dxk_result listing = dxk_disassemble(result.output, nullptr);
     for (size_t index = 0; index < COUNT_OF(shader->shown) && shader->shown[index]; index++)
       if (!listing.output.data || !strstr((const char *)listing.output.data, shader->shown[index]))
         fail_msg("%s does not show %s", shader->profile, shader->shown[index]);
@@ -280,8 +279,7 @@ static void every_stage_can_be_built(void **state) {
   }
 }
 
-static void any_allocation_may_fail(void **state) {
-  (void)state;
+static void any_allocation_may_fail(void **) {
   for (const Shader *shader = shaders; shader < shaders + COUNT_OF(shaders); shader++) {
     FailingAllocator heap = {.refused = true};
     for (long granted = 0; heap.refused; granted++) {
@@ -294,7 +292,7 @@ static void any_allocation_may_fail(void **state) {
 }
 
 static void expect_refusal(dxk_builder *b, dxk_status status, const char *message) {
-  dxk_return(b, NULL);
+  dxk_return(b, nullptr);
   dxk_result result = dxk_builder_finish(b);
   if (result.status != status || !strstr(result.messages[0].text, message))
     fail_msg("instead of \"%s\": %s", message, result.message_count ? result.messages[0].text : "success");
@@ -302,7 +300,7 @@ static void expect_refusal(dxk_builder *b, dxk_status status, const char *messag
   dxk_result_free(&result);
 }
 
-static dxk_builder *new_compute(void) {
+static dxk_builder *new_compute() {
   dxk_builder *b = dxk_builder_create(&(dxk_builder_options){.profile = "cs_6_0"});
   begin_compute(b);
   return b;
@@ -311,20 +309,19 @@ static dxk_builder *new_compute(void) {
 // Runs the statements in a compute shader's open first block.
 #define MISUSE(message, ...) (b = new_compute(), (__VA_ARGS__), expect_refusal(b, DXK_MISUSE, message))
 
-static void wrong_instructions_are_named(void **state) {
-  (void)state;
-  dxk_builder *b = NULL;
+static void wrong_instructions_are_named(void **) {
+  dxk_builder *b = nullptr;
   MISUSE("there is no op 'Sine'", DXK_OP(b, "Sine", DXK_F32, f32(b, 1)));
-  MISUSE("there is no op ''", dxk_op(b, NULL, DXK_VOID, NULL, 0));
-  MISUSE("Sin takes 1 operands (value), not 0", dxk_op(b, "Sin", DXK_F32, NULL, 0));
-  MISUSE("have a count but no data", dxk_op(b, "Sin", DXK_F32, NULL, 1));
+  MISUSE("there is no op ''", dxk_op(b, nullptr, DXK_VOID, nullptr, 0));
+  MISUSE("Sin takes 1 operands (value), not 0", dxk_op(b, "Sin", DXK_F32, nullptr, 0));
+  MISUSE("have a count but no data", dxk_op(b, "Sin", DXK_F32, nullptr, 1));
   MISUSE("Sin has no overload for i32", DXK_OP(b, "Sin", DXK_I32, i32(b, 1)));
   MISUSE("the operand value of Sin must have type float, but has type i32",
          DXK_OP(b, "Sin", DXK_F32, i32(b, 1)));
-  MISUSE("IsHelperLane needs shader model 6.6", dxk_op(b, "IsHelperLane", DXK_I1, NULL, 0));
+  MISUSE("IsHelperLane needs shader model 6.6", dxk_op(b, "IsHelperLane", DXK_I1, nullptr, 0));
   MISUSE("is 'add', but must be one of fadd, fsub", dxk_binary(b, "add", f32(b, 1), f32(b, 1)));
   MISUSE("the right operand must have type i32", dxk_compare(b, "eq", i32(b, 1), f32(b, 1)));
-  MISUSE("not one of this builder's values", dxk_binary(b, "add", (dxk_value){999}, (dxk_value){0}));
+  MISUSE("not one of this builder's values", dxk_binary(b, "add", (dxk_value){999}, (dxk_value){}));
   MISUSE("zext does not turn i32 into i16", dxk_cast(b, "zext", i32(b, 1), DXK_I16));
   MISUSE("the condition must have type i1", dxk_select(b, i32(b, 1), i32(b, 1), i32(b, 1)));
   MISUSE("has no part 0", dxk_extract(b, i32(b, 1), 0));
@@ -335,12 +332,11 @@ static void wrong_instructions_are_named(void **state) {
          dxk_address(b, dxk_add_variable(b, DXK_STATIC, "a", dxk_array_type(b, DXK_I32, 2)), i32(b, 2)));
 }
 
-static void wrong_structure_is_named(void **state) {
-  (void)state;
-  dxk_builder *b = NULL;
-  dxk_value value = {0};
-  dxk_block block = {0};
-  MISUSE("the block has ended", dxk_return(b, NULL));
+static void wrong_structure_is_named(void **) {
+  dxk_builder *b = nullptr;
+  dxk_value value = {};
+  dxk_block block = {};
+  MISUSE("the block has ended", dxk_return(b, nullptr));
   MISUSE("the block before has not ended", dxk_begin_block(b, dxk_new_block(b)));
   MISUSE("block 2 was made but never begun", dxk_new_block(b));
   MISUSE("block 9 is not one of this function's", dxk_jump(b, (dxk_block){9}));
@@ -348,47 +344,46 @@ static void wrong_structure_is_named(void **state) {
   MISUSE("no phi that lacks a predecessor", dxk_add_incoming(b, i32(b, 1), i32(b, 1), dxk_current_block(b)));
   MISUSE("the function's result is void", dxk_return(b, (dxk_value[]){i32(b, 1)}));
   MISUSE("the last block has not ended", begin_compute(b));
-  MISUSE("only a library has several entry points", dxk_return(b, NULL), begin_compute(b));
+  MISUSE("only a library has several entry points", dxk_return(b, nullptr), begin_compute(b));
   MISUSE("there is no parameter 0", dxk_parameter(b, 0));
-  MISUSE("a value of another function", value = DXK_OP(b, "GroupId", DXK_I32, i32(b, 0)), dxk_return(b, NULL),
-         dxk_begin_function(b, "f", DXK_VOID, NULL, 0, false), dxk_binary(b, "add", value, value));
-  MISUSE("no recursion", dxk_return(b, NULL),
-         dxk_call(b, dxk_begin_function(b, "f", DXK_VOID, NULL, 0, false), NULL, 0));
+  MISUSE("a value of another function", value = DXK_OP(b, "GroupId", DXK_I32, i32(b, 0)),
+         dxk_return(b, nullptr), dxk_begin_function(b, "f", DXK_VOID, nullptr, 0, false),
+         dxk_binary(b, "add", value, value));
+  MISUSE("no recursion", dxk_return(b, nullptr),
+         dxk_call(b, dxk_begin_function(b, "f", DXK_VOID, nullptr, 0, false), nullptr, 0));
   MISUSE("in main: ", block = dxk_new_block(b),
          dxk_branch(b, dxk_undef(b, DXK_I1), block, (dxk_block){dxk_new_block(b).id}),
-         dxk_begin_block(b, block), value = DXK_OP(b, "GroupId", DXK_I32, i32(b, 0)), dxk_return(b, NULL),
+         dxk_begin_block(b, block), value = DXK_OP(b, "GroupId", DXK_I32, i32(b, 0)), dxk_return(b, nullptr),
          dxk_begin_block(b, (dxk_block){block.id + 1}), dxk_binary(b, "add", value, value));
 }
 
-static void wrong_declarations_are_named(void **state) {
-  (void)state;
-  dxk_builder *b = NULL;
+static void wrong_declarations_are_named(void **) {
+  dxk_builder *b = nullptr;
   MISUSE("must be one of Texture1D, Texture2D,",
          dxk_add_resource(b, &(dxk_resource_info){"a", .kind = "Texture"}));
-  MISUSE("info is NULL", dxk_add_resource(b, NULL));
+  MISUSE("info is NULL", dxk_add_resource(b, nullptr));
   MISUSE("a name is needed", dxk_add_resource(b, &(dxk_resource_info){.kind = "Sampler"}));
   MISUSE("only a writable texture or buffer",
          dxk_add_resource(b, &(dxk_resource_info){"a", "Sampler", .writable = true}));
   MISUSE("positive, even number", dxk_add_resource(b, &(dxk_resource_info){"a", .kind = "CBuffer"}));
   MISUSE("the index lies outside a",
          dxk_handle(b, dxk_add_resource(b, &(dxk_resource_info){"a", .kind = "Sampler"}), i32(b, 1), false));
-  MISUSE("the resource is not one", dxk_handle(b, (dxk_resource){0}, i32(b, 0), false));
+  MISUSE("the resource is not one", dxk_handle(b, (dxk_resource){}, i32(b, 0), false));
   MISUSE("needs shader model 6.6",
          dxk_heap_handle(b, &(dxk_resource_info){.kind = "Sampler"}, i32(b, 0), false));
   MISUSE("a compute shader has no such signature", floats(b, DXK_OUTPUTS, "A", 1, 1));
   MISUSE("an op reads it", floats(b, DXK_INPUTS, "SV_GroupID", 3, 1));
   MISUSE("'SV_Target' is not allowed", floats(b, DXK_INPUTS, "SV_Target", 4, 1));
   MISUSE("a prefix that DXIL reserves", dxk_add_variable(b, DXK_STATIC, "dx.op.x", DXK_I32));
-  expect_refusal(dxk_builder_create(NULL), DXK_UNSUPPORTED, "profile");
+  expect_refusal(dxk_builder_create(nullptr), DXK_UNSUPPORTED, "profile");
   expect_refusal(dxk_builder_create(&(dxk_builder_options){.profile = "cs_6_0"}), DXK_MISUSE,
                  "no function has begun");
   expect_refusal(dxk_builder_create(&(dxk_builder_options){.profile = "cs_6_9", .validator_version = "1.8"}),
                  DXK_MISUSE, "one of 1.9, 1.10");
-  expect_refusal(NULL, DXK_OUT_OF_MEMORY, "no builder");
+  expect_refusal(nullptr, DXK_OUT_OF_MEMORY, "no builder");
 }
 
-static void an_invalid_shader_is_not_signed(void **state) {
-  (void)state;
+static void an_invalid_shader_is_not_signed(void **) {
   dxk_builder *b = new_compute();
   DXK_OP(b, "Discard", DXK_VOID, dxk_int(b, DXK_I1, 1));
   assert_int_equal(dxk_builder_status(b), DXK_OK);
@@ -401,6 +396,6 @@ int main(int count, char **arguments) {
       cmocka_unit_test(every_stage_can_be_built),     cmocka_unit_test(any_allocation_may_fail),
       cmocka_unit_test(wrong_instructions_are_named), cmocka_unit_test(wrong_structure_is_named),
       cmocka_unit_test(wrong_declarations_are_named), cmocka_unit_test(an_invalid_shader_is_not_signed)};
-  folder = count > 1 ? arguments[1] : NULL;
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  folder = count > 1 ? arguments[1] : nullptr;
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

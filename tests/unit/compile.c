@@ -62,7 +62,7 @@ static void check_case(Context *context, const Case *test) {
   for (const char *item = test->wanted; *item;) {
     size_t size = strcspn(item, "|"), absent = *item == '~';
     const char *needle = arena_string(&context->arena, (String){item + absent, size - absent}).data;
-    if ((strstr(text, needle) == NULL) != absent)
+    if ((strstr(text, needle) == nullptr) != absent)
       fail_msg("%s: %s \"%s\" in\n%s", test->title, absent ? "unexpected" : "no", needle, text);
     item += size + (item[size] != 0);
   }
@@ -195,7 +195,7 @@ static void computes_flags(void **state) {
     check_case(*state, &test);
     dxk_result result = compile_case(*state, &test, false);
     Container container;
-    assert_true(container_read(*state, result.output, &container, &(Problem){0}));
+    assert_true(container_read(*state, result.output, &container, &(Problem){}));
     assert_int_equal(load_u64(container_find(&container, PART_SFI0)->data.data), cases[index].features);
     dxk_result_free(&result);
   }
@@ -211,7 +211,7 @@ static void follows_the_validator_version(void **state) {
   for (size_t index = 0; index < COUNT_OF(cases); index++) {
     dxk_result result = compile_case(*state, &(Case){"", cases[index].profile, "", cases[index].rest}, false);
     Container container;
-    assert_true(container_read(*state, result.output, &container, &(Problem){0}));
+    assert_true(container_read(*state, result.output, &container, &(Problem){}));
     assert_int_equal(load_u32(container_find(&container, PART_PSV0)->data.data), cases[index].psv_size);
     dxk_result_free(&result);
   }
@@ -255,7 +255,7 @@ static void refuses_clearly(void **state) {
     {"another stage", "ps_6_0", "", "", "it is a compute shader, but the profile is for a pixel shader", DXK_UNSUPPORTED},
     {"offline linking", "lib_6_x", "", "", "lib_6_x", DXK_UNSUPPORTED},
     {"no such profile", "cs_5_0", "", "", "cs_5_0|6_9", DXK_UNSUPPORTED},
-    {"no profile at all", NULL, "", "", "names no shader model", DXK_UNSUPPORTED},
+    {"no profile at all", nullptr, "", "", "names no shader model", DXK_UNSUPPORTED},
     {"what the validator refuses is not given out", "cs_6_0", "store i32 1, ptr addrspace(3) @g",
      "@g = addrspace(3) global [9000 x i32] undef", "36000|~define", DXK_INVALID},
   };
@@ -263,10 +263,10 @@ static void refuses_clearly(void **state) {
 }
 // clang-format on
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       CONTEXT_TEST(legalises),       CONTEXT_TEST(binds_resources),
       CONTEXT_TEST(computes_flags),  CONTEXT_TEST(follows_the_validator_version),
       CONTEXT_TEST(writes_metadata), CONTEXT_TEST(refuses_clearly)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

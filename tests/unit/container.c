@@ -16,15 +16,14 @@ static const char SHADER[] = "fixtures/container/shader.dxil", LIBRARY[] = "fixt
 
 static Bytes part_of(Context *context, const char *path, uint32_t name) {
   Container container;
-  assert_true(container_read(context, test_read_file(context, path), &container, NULL));
+  assert_true(container_read(context, test_read_file(context, path), &container, nullptr));
   assert_non_null(container_find(&container, name));
   return container_find(&container, name)->data;
 }
 
-static void md5_matches_its_standard(void **state) {
-  (void)state;
+static void md5_matches_its_standard(void **) {
   uint8_t digest[MD5_SIZE];
-  md5_of((Bytes){0}, digest);
+  md5_of((Bytes){}, digest);
   assert_memory_equal(digest, "\xd4\x1d\x8c\xd9\x8f\x00\xb2\x04\xe9\x80\x09\x98\xec\xf8\x42\x7e", MD5_SIZE);
   md5_of(string_as_bytes(STRING("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789")), digest);
   assert_memory_equal(digest, "\xd1\x74\xab\x98\xd2\x77\xd9\xf5\xa5\x61\x1c\x2c\x9f\x41\x9d\x9f", MD5_SIZE);
@@ -47,11 +46,11 @@ static void parts_are_read_at_any_alignment(void **state) {
   container_add(context, &container, PART_ISG1, string_as_bytes(STRING("odd")));
   container_add(context, &container, PART_DXIL, part_of(context, SHADER, PART_DXIL));
   assert_true(container_write(&container, &bytes));
-  assert_true(container_read(context, buffer_as_bytes(&bytes), &read, NULL) &&
-              container_check_layout(context, &read, NULL));
+  assert_true(container_read(context, buffer_as_bytes(&bytes), &read, nullptr) &&
+              container_check_layout(context, &read, nullptr));
   Program program;
   assert_int_equal(read.parts.items[1].offset % 4, 3);
-  assert_true(program_decode(context, &read.parts.items[1], &program, NULL));
+  assert_true(program_decode(context, &read.parts.items[1], &program, nullptr));
   assert_memory_equal(program.bitcode.data, "BC\xC0\xDE", 4);
 }
 
@@ -87,7 +86,7 @@ static void psv_versions_follow_the_validator(void **state) {
     Buffer bytes = {.context = *state};
     assert_true(psv_lay_out(*state, &psv));
     psv_encode(&psv, &bytes);
-    assert_true(psv_decode(*state, buffer_as_bytes(&bytes), 5, &read, NULL));
+    assert_true(psv_decode(*state, buffer_as_bytes(&bytes), 5, &read, nullptr));
     assert_int_equal(read.version, versions[minor]);
     assert_int_equal(read.info_size, sizes[read.version]);
   }
@@ -105,8 +104,8 @@ static void comparisons_name_the_field(void **state) {
   Context *context = *state;
   Differences differences = {.context = context};
   Psv expected, found;
-  assert_true(psv_decode(context, part_of(context, SHADER, PART_PSV0), 0, &expected, NULL));
-  assert_true(psv_decode(context, part_of(context, SHADER, PART_PSV0), 0, &found, NULL));
+  assert_true(psv_decode(context, part_of(context, SHADER, PART_PSV0), 0, &expected, nullptr));
+  assert_true(psv_decode(context, part_of(context, SHADER, PART_PSV0), 0, &found, nullptr));
   assert_true(psv_compare(&differences, &expected, &found));
   found.resources[1].type = PSV_CBV;
   assert_false(psv_compare(&differences, &expected, &found));
@@ -119,7 +118,7 @@ static void comparisons_name_the_field(void **state) {
 
   Bytes library = part_of(context, LIBRARY, PART_RDAT);
   Rdat rdat;
-  assert_true(rdat_decode(context, library, &rdat, NULL));
+  assert_true(rdat_decode(context, library, &rdat, nullptr));
   ((uint8_t *)rdat.sections[RDAT_RESOURCES].data.data)[12] = 9;
   assert_false(rdat_compare(&differences, part_of(context, LIBRARY, PART_RDAT), library));
   assert_difference(&differences, 2, "Resources[0].Space", "0", "9");
@@ -139,10 +138,10 @@ static void floats_survive_text(void **state) {
 // Either the container is refused with a reason, or its tree gives it back.
 static bool survives_the_tree(Bytes bytes) {
   const dxk_tree_node *root;
-  dxk_result tree = dxk_to_tree(bytes, NULL, &root);
+  dxk_result tree = dxk_to_tree(bytes, nullptr, &root);
   bool is_read = tree.status == DXK_OK;
   if (is_read) {
-    dxk_result built = dxk_from_tree(root, NULL);
+    dxk_result built = dxk_from_tree(root, nullptr);
     assert_int_equal(built.status, DXK_OK);
     assert_true(bytes_equal(built.output, bytes));
     dxk_result_free(&built);
@@ -161,12 +160,12 @@ static void damaged_containers_survive_the_tree(void **state) {
   for (size_t index = 0; index < COUNT_OF(paths); index++) {
     Container container;
     Buffer bytes = {.context = *state};
-    assert_true(container_read(*state, test_read_file(*state, paths[index]), &container, NULL));
+    assert_true(container_read(*state, test_read_file(*state, paths[index]), &container, nullptr));
     container_remove(&container, PART_ILDB);
     container_remove(&container, PART_STAT);
     Program program;
     Buffer code = {.context = *state};
-    assert_true(program_decode(*state, container_find(&container, PART_DXIL), &program, NULL));
+    assert_true(program_decode(*state, container_find(&container, PART_DXIL), &program, nullptr));
     program.bitcode.size = 6;
     program_encode(&program, &code);
     container_set(*state, &container, PART_DXIL, buffer_as_bytes(&code));
@@ -182,7 +181,7 @@ static void damaged_containers_survive_the_tree(void **state) {
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(md5_matches_its_standard),
                                      CONTEXT_TEST(digest_has_five_states),
                                      CONTEXT_TEST(parts_are_read_at_any_alignment),
@@ -192,5 +191,5 @@ int main(void) {
                                      CONTEXT_TEST(comparisons_name_the_field),
                                      CONTEXT_TEST(floats_survive_text),
                                      CONTEXT_TEST(damaged_containers_survive_the_tree)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

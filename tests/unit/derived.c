@@ -17,7 +17,7 @@ static void check_flags_and_parts(Sample *sample) {
   const Part *rdat = container_find(&sample->container, PART_RDAT);
   ModelAnalysis analysis;
   assert_sample(sample, !model->passed_over.size);
-  assert_sample(sample, !rdat || package_read_subobjects(model, rdat->data, NULL));
+  assert_sample(sample, !rdat || package_read_subobjects(model, rdat->data, nullptr));
   assert_sample(sample, model_analyse(model, &analysis));
   assert_sample(sample, (analysis.flags & ~FLAGS_CHOSEN) == (model->flags & ~FLAGS_CHOSEN));
   Buffer part = {.context = sample->context};
@@ -135,7 +135,7 @@ static void check_counters(Sample *sample) {
 }
 
 static void run_check(void **state) {
-  samples_check(*(void (**)(Sample *)) * state);
+  samples_check(*(void (**)(Sample *))*state);
 }
 
 #define CHECK(check)                                                                                         \
@@ -150,5 +150,5 @@ int main(int count, char **arguments) {
                                      CHECK(check_dependencies),    CHECK(check_usage),
                                      CHECK(check_metadata),        CHECK(check_counters)};
   samples_choose(count, arguments);
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -174,15 +174,13 @@ static void needs_pass_through_calls_from_validator_1_8(void **state) {
   assert_int_equal(needs.shader_model, VERSION(6, 0));
 }
 
-static void low_precision_is_one_feature_or_the_other(void **state) {
-  (void)state;
+static void low_precision_is_one_feature_or_the_other(void **) {
   assert_int_equal(shader_features(FLAG_BIT(LOW_PRECISION)), 0x10);
   assert_int_equal(shader_features(FLAG_BIT(LOW_PRECISION) | FLAG_BIT(NATIVE_LOW_PRECISION)), 0x40000);
   assert_int_equal(shader_features(FLAG_BIT(NATIVE_LOW_PRECISION)), 0);
 }
 
-static void every_feature_bit_has_one_flag(void **state) {
-  (void)state;
+static void every_feature_bit_has_one_flag(void **) {
   for (unsigned bit = 0; bit <= 32; bit++) {
     const ShaderFlagInfo *info = shader_feature_info(bit);
     assert_non_null(info);
@@ -194,10 +192,10 @@ static void every_feature_bit_has_one_flag(void **state) {
   assert_int_equal(shader_features(FLAG_BIT(EXTENDED_COMMAND_INFO)), 0x100000000);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(each_flag_follows_from_its_cause),
                                      CONTEXT_TEST(needs_pass_through_calls_from_validator_1_8),
                                      cmocka_unit_test(low_precision_is_one_feature_or_the_other),
                                      cmocka_unit_test(every_feature_bit_has_one_flag)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

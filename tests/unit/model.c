@@ -29,7 +29,7 @@ static bool read_text(Context *context, const char *metadata, Model *model) {
   return model_read(model, module);
 }
 
-static void wrong_shapes_are_named(void **state) {
+static void wrong_shapes_are_named(void **) {
   static const Case cases[] = {
       {"", "lacks this named metadata"},
       {VERSIONS("cs", 0), "lacks this named metadata"},
@@ -55,11 +55,10 @@ static void wrong_shapes_are_named(void **state) {
        "operand 3 (field) of a subobject must be an integer, but is missing"},
       {LIBRARY "!dx.subobjects = !{!0, !0}\n!0 = !{!\"a\", i32 10, i32 1}", "name \"a\" is empty or taken"},
   };
-  (void)state;
   for (size_t index = 0; index < COUNT_OF(cases); index++) {
     Context context;
     Model model;
-    context_begin(&context, NULL);
+    context_begin(&context, nullptr);
     assert_false(read_text(&context, cases[index].metadata, &model));
     assert_int_equal(context.status, DXK_MALFORMED);
     assert_message(&context, cases[index].message);
@@ -109,17 +108,17 @@ static void psv_version_follows_the_validator(void **state) {
   assert_int_equal(model.validator_version, VERSION(1, 0));
   for (uint32_t minor = 0; minor < COUNT_OF(versions); minor++) {
     Buffer bytes = {.context = *state};
-    Psv psv = {0};
+    Psv psv = {};
     model.validator_version = VERSION(1, minor);
     assert_true(package_psv(&model, &bytes) &&
-                psv_decode(*state, buffer_as_bytes(&bytes), STAGE_COMPUTE, &psv, NULL));
+                psv_decode(*state, buffer_as_bytes(&bytes), STAGE_COMPUTE, &psv, nullptr));
     assert_int_equal(psv.version, versions[minor]);
   }
 }
 
 static Container read_fixture(Context *context, const char *path, uint32_t part, Model *model) {
   Container container;
-  assert_true(container_read(context, test_read_file(context, path), &container, NULL));
+  assert_true(container_read(context, test_read_file(context, path), &container, nullptr));
   assert_true(sample_read_model(context, &container, part, model));
   return container;
 }
@@ -130,8 +129,8 @@ static void assert_moves_to_part(Context *context, const Model *model, const Par
   Buffer bytes = {.context = context};
   Container container;
   assert_true(model_write(model) && model_read(&reread, model->module));
-  assert_true(package_module(&reread, &(PackageOptions){0}, &bytes));
-  assert_true(container_read(context, buffer_as_bytes(&bytes), &container, NULL));
+  assert_true(package_module(&reread, &(PackageOptions){}, &bytes));
+  assert_true(container_read(context, buffer_as_bytes(&bytes), &container, nullptr));
   assert_true(bytes_equal(container_find(&container, original->name)->data, original->data));
   assert_true(sample_read_model(context, &container, PART_DXIL, &reread));
   assert_int_equal(reread.subobjects.count + reread.root_signature.size, 0);
@@ -141,7 +140,7 @@ static void subobjects_pass_through_metadata(void **state) {
   Model model;
   Container container = read_fixture(*state, "fixtures/model/raytracing.dxil", PART_DXIL, &model);
   const Part *rdat = container_find(&container, PART_RDAT);
-  assert_true(package_read_subobjects(&model, rdat->data, NULL));
+  assert_true(package_read_subobjects(&model, rdat->data, nullptr));
   assert_int_equal(model.subobjects.count, 7);
   assert_moves_to_part(*state, &model, rdat);
 }
@@ -163,7 +162,7 @@ static void sources_are_read_and_stripped(void **state) {
   assert_true(bytes_equal(string_as_bytes(sources.files[0].text),
                           test_read_file(*state, "fixtures/model/pixel.hlsl")));
   assert_true(package_module(&model, &(PackageOptions){.strip_reflection = true}, &bytes));
-  assert_true(container_read(*state, buffer_as_bytes(&bytes), &container, NULL));
+  assert_true(container_read(*state, buffer_as_bytes(&bytes), &container, nullptr));
   assert_null(container_find(&container, PART_ILDB));
   assert_true(sample_read_model(*state, &container, PART_DXIL, &model) &&
               model_read_sources(model.module, &sources));
@@ -194,8 +193,7 @@ static void distances_have_two_rows(void **state) {
                  "element 2 (SV_ClipDistance, 1 by 3) does not fit into the two rows");
 }
 
-static void semantics_depend_on_the_point(void **state) {
-  (void)state;
+static void semantics_depend_on_the_point(void **) {
   uint32_t index = 0;
   assert_int_equal(semantic_from_spelling(semantic_split(STRING("sv_target12"), &index)), SEMANTIC_TARGET);
   assert_int_equal(index, 12);
@@ -209,7 +207,7 @@ static void semantics_depend_on_the_point(void **state) {
   assert_int_equal(signature_point(STAGE_VERTEX, SIGNATURE_PATCH), POINT_INVALID);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(wrong_shapes_are_named),
                                      CONTEXT_TEST(unknown_tags_and_bad_annotations_are_passed_over),
                                      CONTEXT_TEST(bit_fields_that_contain_themselves_end),
@@ -220,5 +218,5 @@ int main(void) {
                                      CONTEXT_TEST(a_full_signature_names_the_element),
                                      CONTEXT_TEST(distances_have_two_rows),
                                      cmocka_unit_test(semantics_depend_on_the_point)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -115,12 +115,12 @@ static String shader_calling(Context *context, Op op, unsigned minor) {
 // Whether validating such a shader gives a finding of the rule with the text in it.
 static bool is_refused(Op op, unsigned minor, const char *rule, const char *text) {
   Context context;
-  context_begin(&context, NULL);
+  context_begin(&context, nullptr);
   Buffer bitcode = {.context = &context};
   IrModule *module = text_parse(&context, shader_calling(&context, op, minor), IR_DIALECT_DXIL);
   assert_context_ok(&context);
   assert_true(bitcode_write(module, &bitcode));
-  validate_bitcode(&context, buffer_as_bytes(&bitcode), (ValidateOptions){0});
+  validate_bitcode(&context, buffer_as_bytes(&bitcode), (ValidateOptions){});
   assert_true(context_ok(&context));
   bool found = false;
   for (uint32_t i = 0; i < context.message_count; i++)
@@ -144,7 +144,7 @@ static void each_op_starts_at_its_cap(void **state) {
   }
 }
 
-static void reserved_opcodes_are_refused_in_every_model(void **state) {
+static void reserved_opcodes_are_refused_in_every_model(void **) {
   static const struct {
     unsigned first, last;
     const char *was;
@@ -153,7 +153,6 @@ static void reserved_opcodes_are_refused_in_every_model(void **state) {
               {290, 292, "block B"},
               {293, 302, "block C"},
               {305, 308, "cooperative vector"}};
-  (void)state;
   for (unsigned op = 0, run = 0; op < OP_COUNT; op++) {
     run += run + 1 < COUNT_OF(runs) && op > runs[run].last;
     bool reserved = op >= runs[run].first && op <= runs[run].last;
@@ -163,9 +162,9 @@ static void reserved_opcodes_are_refused_in_every_model(void **state) {
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(every_row_is_whole), CONTEXT_TEST(declarations_are_dxcs),
                                      CONTEXT_TEST(each_op_starts_at_its_cap),
                                      CONTEXT_TEST(reserved_opcodes_are_refused_in_every_model)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

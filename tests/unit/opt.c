@@ -29,11 +29,11 @@ static void run_passes(IrModule *module, String line) {
     bool (*on_function)(IrModule *, IrFunction *);
   } passes[] = {{" module", opt_module},
                 {" inline", opt_inline},
-                {" promote", NULL, opt_promote},
-                {" reducible", NULL, opt_make_reducible},
-                {" simplify", NULL, simplify},
-                {" flow", NULL, opt_clean_flow},
-                {" dead-code", NULL, opt_remove_dead_code},
+                {" promote", nullptr, opt_promote},
+                {" reducible", nullptr, opt_make_reducible},
+                {" simplify", nullptr, simplify},
+                {" flow", nullptr, opt_clean_flow},
+                {" dead-code", nullptr, opt_remove_dead_code},
                 {" dead-symbols", opt_remove_dead_symbols}};
   const char *names = arena_string(&module->context->arena, line).data;
   for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
@@ -46,8 +46,7 @@ static void run_passes(IrModule *module, String line) {
   }
 }
 
-static void gives_the_expected_code(void **state) {
-  (void)state;
+static void gives_the_expected_code(void **) {
   assert_snapshots("fixtures/opt", run_passes);
 }
 
@@ -108,12 +107,13 @@ static void survives_each_failed_allocation(void **state) {
 
 static int print_optimised(const char *path) {
   Context context;
-  context_begin(&context, NULL);
+  context_begin(&context, nullptr);
   Arena arena = {&context};
   Buffer output = {.context = &context};
   IrModule *module = text_parse_with(&context, bytes_as_string(test_read_file(&context, path)),
                                      (TextParseOptions){IR_DIALECT_MODERN, .verify = true});
-  bool done = module && opt_module(module) && ir_verify_or_fail(module) && text_print(module, NULL, &output);
+  bool done =
+      module && opt_module(module) && ir_verify_or_fail(module) && text_print(module, nullptr, &output);
   for (uint32_t index = 0; done && index < module->functions.count; index++) {
     IrFlow flow;
     done = ir_flow_build(&flow, &arena, &module->functions.items[index]->body) && opt_is_reducible(&flow);
@@ -129,5 +129,5 @@ int main(int count, char **arguments) {
                                      CONTEXT_TEST(refuses_exponential_growth),
                                      CONTEXT_TEST(limits_the_depth_of_calls),
                                      CONTEXT_TEST(survives_each_failed_allocation)};
-  return count > 1 ? print_optimised(arguments[1]) : cmocka_run_group_tests(tests, NULL, NULL);
+  return count > 1 ? print_optimised(arguments[1]) : cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -79,7 +79,7 @@ static const Mistake dxil_mistakes[] = {
 static void assert_mistakes(const Mistake *mistakes, size_t count, IrDialect dialect) {
   for (const Mistake *mistake = mistakes; mistake < mistakes + count; mistake++) {
     Context context;
-    context_begin(&context, NULL);
+    context_begin(&context, nullptr);
     if (text_parse_with(&context, string_from(mistake->text), (TextParseOptions){dialect, .verify = true}))
       fail_msg("accepted: %s", mistake->text);
     assert_message(&context, mistake->message);
@@ -92,13 +92,11 @@ static void assert_mistakes(const Mistake *mistakes, size_t count, IrDialect dia
   }
 }
 
-static void reads_both_dialects(void **state) {
-  (void)state;
-  assert_snapshots("fixtures/parse", NULL);
+static void reads_both_dialects(void **) {
+  assert_snapshots("fixtures/parse", nullptr);
 }
 
-static void says_where_and_what(void **state) {
-  (void)state;
+static void says_where_and_what(void **) {
   assert_mistakes(modern_mistakes, COUNT_OF(modern_mistakes), IR_DIALECT_MODERN);
   assert_mistakes(dxil_mistakes, COUNT_OF(dxil_mistakes), IR_DIALECT_DXIL);
 }
@@ -113,7 +111,7 @@ static void limits_nesting(void **state) {
     for (int level = 0; level < 100000; level++)
       buffer_text(&text, openings[index][1]);
     Context context;
-    context_begin(&context, NULL);
+    context_begin(&context, nullptr);
     assert_null(text_parse(&context, buffer_as_string(&text), IR_DIALECT_DXIL));
     assert_int_equal(context.status, DXK_LIMIT);
     context_end(&context);
@@ -146,13 +144,13 @@ static void can_drop_local_names(void **state) {
 // Gives either a module or a message, from a block of exactly the text's size.
 static void assert_outcome(String head, String tail, IrDialect dialect) {
   Context context;
-  context_begin(&context, NULL);
-  char *text = memory_resize(&context, NULL, head.size + tail.size, 1);
+  context_begin(&context, nullptr);
+  char *text = memory_resize(&context, nullptr, head.size + tail.size, 1);
   memcpy(text, head.data, head.size);
   memcpy(text + head.size, tail.data, tail.size);
   IrModule *module = text_parse_with(&context, (String){text, head.size + tail.size},
                                      (TextParseOptions){dialect, .verify = true});
-  assert_int_equal(context.message_count, module == NULL);
+  assert_int_equal(context.message_count, module == nullptr);
   context_end(&context);
 }
 
@@ -168,10 +166,10 @@ static void survives_cut_and_missing_text(void **state) {
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       CONTEXT_TEST(reads_both_dialects),  CONTEXT_TEST(says_where_and_what),
       CONTEXT_TEST(limits_nesting),       CONTEXT_TEST(reads_wide_integers_as_words),
       CONTEXT_TEST(can_drop_local_names), CONTEXT_TEST(survives_cut_and_missing_text)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

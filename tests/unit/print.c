@@ -35,9 +35,9 @@ static void test_dxc_text_is_a_fixed_point(void **state) {
 static void assert_double_text(TextExcerpts *excerpts, IrModule *module, double value) {
   char expected[40];
   snprintf(expected, sizeof expected, "%e", value);
-  if (strtod(expected, NULL) != value || value - value != 0)
+  if (strtod(expected, nullptr) != value || value - value != 0)
     snprintf(expected, sizeof expected, "0x%llX", (unsigned long long)double_to_bits(value));
-  assert_text_equal(text_operand(excerpts, NULL, ir_float_bits(module, IR_DOUBLE, double_to_bits(value))),
+  assert_text_equal(text_operand(excerpts, nullptr, ir_float_bits(module, IR_DOUBLE, double_to_bits(value))),
                     expected);
 }
 
@@ -51,7 +51,7 @@ static void test_floats_are_decimal_only_when_that_is_exact(void **state) {
       char text[40];
       unsigned digits = round == 0 ? 1000000 : round == 1 ? 9999999 : (unsigned)(random % 20000000);
       snprintf(text, sizeof text, "%s%ue%d", round % 3 ? "" : "-", digits, exponent);
-      double value = strtod(text, NULL);
+      double value = strtod(text, nullptr);
       assert_double_text(&excerpts, module, value);
       assert_double_text(&excerpts, module, double_from_bits(double_to_bits(value) ^ 1));
       assert_double_text(&excerpts, module, (float)(random % 100000) / (float)(1 << round / 2));
@@ -140,8 +140,7 @@ static void test_pointees_survive_opaque_pointers(void **state) {
   assert_null(strstr(restored, "dx.point"));
 }
 
-static void test_debug_table_is_consistent(void **state) {
-  (void)state;
+static void test_debug_table_is_consistent(void **) {
   for (unsigned code = 0; code < IR_DI_KIND_LIMIT; code++) {
     const IrDebugLayout *layout = ir_debug_layout(code);
     if (!layout)
@@ -168,7 +167,7 @@ static void test_deep_types_are_refused(void **state) {
   for (int depth = 0; depth < 100000; depth++)
     type = ir_array_type(module, type, 1);
   ir_add_global(module, STRING("g"), type, 0);
-  assert_false(text_print(module, NULL, &(Buffer){.context = context}));
+  assert_false(text_print(module, nullptr, &(Buffer){.context = context}));
   assert_int_equal(context->status, DXK_LIMIT);
 }
 
@@ -181,7 +180,7 @@ static void test_long_metadata_chains_need_no_stack(void **state) {
   assert_non_null(strstr(print(module, false), "!199998 = !{!199999}\n!199999 = !{null}\n"));
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(test_dxc_text_is_a_fixed_point),
                                      CONTEXT_TEST(test_floats_are_decimal_only_when_that_is_exact),
                                      CONTEXT_TEST(test_excerpts_are_numbered_like_the_listing),
@@ -193,5 +192,5 @@ int main(void) {
                                      CONTEXT_TEST(test_debug_table_is_consistent),
                                      CONTEXT_TEST(test_deep_types_are_refused),
                                      CONTEXT_TEST(test_long_metadata_chains_need_no_stack)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

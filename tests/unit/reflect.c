@@ -7,9 +7,9 @@
 #include <stdlib.h>
 
 static const dxk_reflection *reflect(Context *context, const char *path, dxk_result *result) {
-  const dxk_reflection *shader = NULL;
+  const dxk_reflection *shader = nullptr;
   Bytes input = test_read_file(context, path);
-  *result = dxk_reflect(input, NULL, &shader);
+  *result = dxk_reflect(input, nullptr, &shader);
   assert_int_equal(result->status, DXK_OK);
   memset((void *)input.data, 0, input.size); // the reflection must not depend on it
   return shader;
@@ -121,11 +121,11 @@ enum { REFLECT = DXK_LISTING_DOT + 1, CALL_COUNT };
 
 static dxk_result call(int which, Bytes input) {
   if (which != REFLECT)
-    return dxk_disassemble(
-        input, &(dxk_disassemble_options){NULL, (dxk_listing_format)which, NULL, which == DXK_LISTING_CODE});
+    return dxk_disassemble(input, &(dxk_disassemble_options){nullptr, (dxk_listing_format)which, nullptr,
+                                                             which == DXK_LISTING_CODE});
   const dxk_reflection *shader;
-  dxk_result result = dxk_reflect(input, &(dxk_reflect_options){NULL, true, false}, &shader);
-  assert_int_equal(shader != NULL, result.status == DXK_OK);
+  dxk_result result = dxk_reflect(input, &(dxk_reflect_options){nullptr, true, false}, &shader);
+  assert_int_equal(shader != nullptr, result.status == DXK_OK);
   return result;
 }
 
@@ -138,7 +138,7 @@ static void test_damage_gives_an_answer_or_a_reason(void **state) {
   uint64_t random = 1;
   for (size_t i = 0; i < COUNT_OF(samples); i++) {
     Bytes input = test_read_file(*state, samples[i]);
-    for (long round = rounds ? strtol(rounds, NULL, 10) : 500; round > 0; round--) {
+    for (long round = rounds ? strtol(rounds, nullptr, 10) : 500; round > 0; round--) {
       random = hash_mix(random, 1);
       uint8_t *byte = (uint8_t *)input.data + random % input.size, flip = (uint8_t)(1 << (random >> 40 & 7));
       *byte ^= flip;
@@ -150,7 +150,7 @@ static void test_damage_gives_an_answer_or_a_reason(void **state) {
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(test_structs_keep_their_names),
                                      CONTEXT_TEST(test_bit_fields_have_names_and_widths),
                                      CONTEXT_TEST(test_a_structured_buffer_is_no_constant_buffer),
@@ -159,5 +159,5 @@ int main(void) {
                                      CONTEXT_TEST(test_mesh_shader_has_threads_and_topology),
                                      CONTEXT_TEST(test_miss_shader_has_kind_and_payload),
                                      CONTEXT_TEST(test_damage_gives_an_answer_or_a_reason)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,7 +7,7 @@
 #include "validate/validate.h"
 
 static RuleCases read_cases(Context *context) {
-  RuleCases cases = {0};
+  RuleCases cases = {};
   for (const char **path = test_list_files(context, "fixtures/rules", ".ll"); *path; path++)
     rule_cases_read(context, *path, &cases);
   return cases;
@@ -31,7 +31,7 @@ static bool has_message(const Context *context, String rule, const char *text) {
 
 static bool case_holds(const RuleCase *rule_case) {
   Context context;
-  context_begin(&context, NULL);
+  context_begin(&context, nullptr);
   Buffer bitcode = {.context = &context};
   IrModule *module = text_parse(&context, string_from(rule_case->text), IR_DIALECT_DXIL);
   bool holds = module && bitcode_write(module, &bitcode);
@@ -40,7 +40,7 @@ static bool case_holds(const RuleCase *rule_case) {
   for (const char *words = rule_case->words; *words;) {
     String word = take_word(&words);
     if (!string_is(word, "beyond"))
-      holds &= string_is(word, "valid") ? valid : !valid && has_message(&context, word, NULL);
+      holds &= string_is(word, "valid") ? valid : !valid && has_message(&context, word, nullptr);
   }
   for (size_t index = 0; index < COUNT_OF(rule_case->expected) && rule_case->expected[index]; index++)
     holds &= has_message(&context, STRING(""), rule_case->expected[index]);
@@ -68,7 +68,7 @@ static const char *read_text(Context *context, const char *path) {
 static void each_rule_is_tested_or_listed_as_unable_to_fire(void **state) {
   Context *context = *state;
   RuleCases cases = read_cases(context);
-  bool has_case[RULE_COUNT + 1] = {0};
+  bool has_case[RULE_COUNT + 1] = {};
   for (uint32_t index = 0; index < cases.count; index++)
     for (const char *words = cases.items[index].words; *words;)
       has_case[rule_find(take_word(&words))] = true;
@@ -80,7 +80,7 @@ static void each_rule_is_tested_or_listed_as_unable_to_fire(void **state) {
     const char *name = rule_name((Rule)rule);
     bool tested =
         has_case[rule] || strstr(container_tests, arena_format(&context->arena, "\"%s\"", name).data);
-    if (tested == (strstr(listed, arena_format(&context->arena, "`%s`", name).data) != NULL)) {
+    if (tested == (strstr(listed, arena_format(&context->arena, "`%s`", name).data) != nullptr)) {
       print_error("%s %s\n", name, tested ? "fires, but the docs say that it cannot" : "has no test");
       failures++;
     }
@@ -88,8 +88,7 @@ static void each_rule_is_tested_or_listed_as_unable_to_fire(void **state) {
   assert_int_equal(failures, 0);
 }
 
-static void each_rule_is_found_by_its_name(void **state) {
-  (void)state;
+static void each_rule_is_found_by_its_name(void **) {
   for (unsigned rule = 0; rule < RULE_COUNT; rule++) {
     assert_int_equal(rule_find(string_from(rule_name((Rule)rule))), rule);
     assert_true(strlen(rule_description((Rule)rule)) > 0);
@@ -98,9 +97,9 @@ static void each_rule_is_found_by_its_name(void **state) {
   assert_int_equal(rule_find(STRING("META.FLAGS")), RULE_COUNT);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(each_case_gets_its_findings),
                                      CONTEXT_TEST(each_rule_is_tested_or_listed_as_unable_to_fire),
                                      cmocka_unit_test(each_rule_is_found_by_its_name)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

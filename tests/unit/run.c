@@ -46,7 +46,7 @@ static dxk_result run_scene(void **state, const Scene *scene, uint32_t groups,
 static void textures_are_addressed_and_converted(void **state) {
   Scene scene;
   set_scene(&scene);
-  dxk_result result = run_scene(state, &scene, 2, NULL);
+  dxk_result result = run_scene(state, &scene, 2, nullptr);
   assert_int_equal(result.status, DXK_OK);
   assert_memory_equal(scene.out, ((float[]){1112, 3, -2, 0, 6, -4}), sizeof scene.out);
   assert_memory_equal(scene.colours, ((uint8_t[]){51, 0, 0, 0, 128, 0, 255, 51}), sizeof scene.colours);
@@ -55,7 +55,7 @@ static void textures_are_addressed_and_converted(void **state) {
 }
 
 static void assert_refused(void **state, Scene *scene, uint32_t groups, dxk_status status, const char *text) {
-  dxk_result result = run_scene(state, scene, groups, NULL);
+  dxk_result result = run_scene(state, scene, groups, nullptr);
   assert_int_equal(result.status, status);
   assert_non_null(strstr(result.messages[0].text, text));
   assert_int_equal(scene->counts[2], 10);
@@ -69,7 +69,7 @@ static void bad_views_are_refused_before_the_shader_starts(void **state) {
   assert_refused(state, &scene, 65536, DXK_MISUSE, "at most 65535 groups");
   scene.views[0].size -= 1;
   assert_refused(state, &scene, 1, DXK_INVALID, "'volume' has 35 bytes, but its dimensions need 36");
-  scene.views[1].data = NULL;
+  scene.views[1].data = nullptr;
   assert_refused(state, &scene, 1, DXK_MISUSE, "'rows' has a size but no data");
   scene.views[1].channel_bits = 12;
   assert_refused(state, &scene, 1, DXK_MISUSE, "8, 16, 32 or 64 bits");
@@ -81,10 +81,10 @@ static void bad_views_are_refused_before_the_shader_starts(void **state) {
   assert_refused(state, &scene, 1, DXK_INVALID, "RWStructuredBuffer at u2, space 0: nothing is bound");
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       CONTEXT_TEST(textures_are_addressed_and_converted),
       CONTEXT_TEST(bad_views_are_refused_before_the_shader_starts),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

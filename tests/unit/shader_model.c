@@ -28,7 +28,7 @@ static void profiles_parse_from_their_first_model(void **state) {
   }
 }
 
-static void other_profiles_are_refused_with_a_reason(void **state) {
+static void other_profiles_are_refused_with_a_reason(void **) {
   static const char *const rows[][2] = {{"lib_6_x", "lib_6_x is for offline linking only"},
                                         {"cs_6_10", "shader model 6.10 is a preview"},
                                         {"cs_6_x", "no profile 'cs_6_x'; the profiles are"},
@@ -38,11 +38,10 @@ static void other_profiles_are_refused_with_a_reason(void **state) {
                                         {"node_6_8", "no profile"},
                                         {"_6_0", "no profile"},
                                         {"", "no profile"}};
-  (void)state;
   Profile profile;
   for (size_t i = 0; i < COUNT_OF(rows); i++) {
     Context context;
-    context_begin(&context, NULL);
+    context_begin(&context, nullptr);
     assert_false(profile_require_text(&context, string_from(rows[i][0]), &profile));
     assert_int_equal(context.status, DXK_UNSUPPORTED);
     assert_message(&context, rows[i][1]);
@@ -59,9 +58,9 @@ static void stages_have_names(void **state) {
   assert_string_equal(stage_list(*state, STAGES_THREAD_GROUP), "compute, mesh, amplification or node");
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(profiles_parse_from_their_first_model),
                                      CONTEXT_TEST(other_profiles_are_refused_with_a_reason),
                                      CONTEXT_TEST(stages_have_names)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -56,13 +56,13 @@ static ComCount heap_release(void *self) {
 static void *heap_resize(void *self, void *block, size_t size) {
   Heap *heap = self;
   if (--heap->budget < 0)
-    return NULL;
+    return nullptr;
   heap->blocks += !block;
   return realloc(block, size);
 }
 
 static void *heap_allocate(void *self, size_t size) {
-  return heap_resize(self, NULL, size);
+  return heap_resize(self, nullptr, size);
 }
 
 static void heap_free(void *self, void *block) {
@@ -74,17 +74,17 @@ static const ComId validator_class = CLASS_VALIDATOR, validator_id = ID_VALIDATO
 
 typedef union Entry {
   void *symbol;
-  void (*function)(void);
+  void (*function)();
   CreateInstance *plain;
   CreateInstance2 *with_heap;
 } Entry;
 
 static Entry find_entry(const char *name) {
 #ifdef _WIN32
-  return (Entry){.function = (void (*)(void))GetProcAddress(LoadLibraryA(getenv("STAND_IN")), name)};
+  return (Entry){.function = (void (*)())GetProcAddress(LoadLibraryA(getenv("STAND_IN")), name)};
 #else
   void *library = dlopen(getenv("STAND_IN"), RTLD_NOW);
-  return (Entry){library ? dlsym(library, name) : NULL};
+  return (Entry){library ? dlsym(library, name) : nullptr};
 #endif
 }
 
@@ -109,7 +109,7 @@ static void *query(void *object, ComId id) {
 
 static Bytes take_blob(Context *context, void *blob) {
   if (!blob)
-    return (Bytes){0};
+    return (Bytes){};
   size_t size = METHODS(BlobMethods, blob)->size(blob);
   Bytes copy = {arena_copy(&context->arena, METHODS(BlobMethods, blob)->pointer(blob), size, 1), size};
   release(blob);
@@ -137,7 +137,7 @@ static Outcome take_result(Context *context, void *result) {
 
 static Outcome validate(Context *context, Bytes shader, uint32_t flags) {
   void *validator, *result;
-  assert_int_equal(create(NULL, &validator_class, &validator_id, &validator), COM_OK);
+  assert_int_equal(create(nullptr, &validator_class, &validator_id, &validator), COM_OK);
   assert_int_equal(METHODS(ValidatorMethods, validator)->validate(validator, BLOB(shader), flags, &result),
                    COM_OK);
   release(validator);
@@ -156,7 +156,7 @@ static Bytes unsigned_shader(Context *context) {
 
 static const Part *part_of(Context *context, Bytes shader, uint32_t name) {
   Container container;
-  assert_true(container_read(context, shader, &container, NULL));
+  assert_true(container_read(context, shader, &container, nullptr));
   return container_find(&container, name);
 }
 
@@ -188,12 +188,12 @@ static void an_invalid_shader_gets_a_result_and_no_digest(void **state) {
   assert_true(validate(*state, shader, DXC_ROOT_SIGNATURE_ONLY | DXC_IN_PLACE).status < 0);
   assert_int_equal(digest_state(shader), DIGEST_ZERO);
   assert_int_equal(validate(*state, unsigned_shader(*state), DXC_ROOT_SIGNATURE_ONLY).status, COM_OK);
-  assert_true(validate(*state, (Bytes){0}, DXC_IN_PLACE).status < 0);
+  assert_true(validate(*state, (Bytes){}, DXC_IN_PLACE).status < 0);
 }
 
 static void validates_a_bare_module(void **state) {
   Program program;
-  assert_true(program_decode(*state, part_of(*state, signed_shader(*state), PART_DXIL), &program, NULL));
+  assert_true(program_decode(*state, part_of(*state, signed_shader(*state), PART_DXIL), &program, nullptr));
   assert_int_equal(validate(*state, program.bitcode, DXC_MODULE_ONLY).status, COM_OK);
   program.bitcode.size -= 8;
   assert_int_equal(validate(*state, program.bitcode, DXC_MODULE_ONLY).status, DXC_VERIFICATION_FAILED);
@@ -201,9 +201,9 @@ static void validates_a_bare_module(void **state) {
 
 static void answers_for_its_interfaces(void **state) {
   void *validator, *result, *errors;
-  assert_int_equal(create(NULL, &validator_id, &validator_id, &validator), COM_NO_CLASS);
-  assert_int_equal(create(NULL, &validator_class, &(ComId)ID_BLOB, &validator), COM_NO_INTERFACE);
-  assert_int_equal(create(NULL, &validator_class, &(ComId)ID_VALIDATOR, &validator), COM_OK);
+  assert_int_equal(create(nullptr, &validator_id, &validator_id, &validator), COM_NO_CLASS);
+  assert_int_equal(create(nullptr, &validator_class, &(ComId)ID_BLOB, &validator), COM_NO_INTERFACE);
+  assert_int_equal(create(nullptr, &validator_class, &(ComId)ID_VALIDATOR, &validator), COM_OK);
   void *version = query(validator, (ComId)ID_VERSION_INFO);
   assert_ptr_equal(query(version, (ComId)ID_UNKNOWN), query(validator, (ComId)ID_UNKNOWN));
   uint32_t major, minor;
@@ -215,14 +215,15 @@ static void answers_for_its_interfaces(void **state) {
   assert_int_equal(methods->validate(validator, shader, 8, &result), COM_INVALID_ARGUMENT);
   assert_int_equal(methods->validate(validator, shader, DXC_MODULE_ONLY | DXC_IN_PLACE, &result),
                    COM_INVALID_ARGUMENT);
-  assert_int_equal(methods->validate_with_debug(validator, shader, 0, &(DxcBuffer){0}, &result),
+  assert_int_equal(methods->validate_with_debug(validator, shader, 0, &(DxcBuffer){}, &result),
                    COM_INVALID_ARGUMENT);
-  assert_int_equal(methods->validate_with_debug(validator, shader, 0, NULL, &result), COM_OK);
+  assert_int_equal(methods->validate_with_debug(validator, shader, 0, nullptr, &result), COM_OK);
   const ResultMethods *outputs = METHODS(ResultMethods, query(result, (ComId)ID_RESULT));
   assert_int_equal(outputs->output_count(result), 2);
   assert_int_equal(outputs->output_kind(result, 1), DXC_OUTPUT_ERRORS);
   assert_int_equal(outputs->primary_output(result), DXC_OUTPUT_OBJECT);
-  assert_int_equal(outputs->output(result, DXC_OUTPUT_ERRORS, &(ComId)ID_BLOB_UTF8, &errors, NULL), COM_OK);
+  assert_int_equal(outputs->output(result, DXC_OUTPUT_ERRORS, &(ComId)ID_BLOB_UTF8, &errors, nullptr),
+                   COM_OK);
   assert_string_equal(METHODS(BlobMethods, errors)->string(errors), "");
   assert_null(query(errors, (ComId)ID_RESULT));
   release(errors);
@@ -232,11 +233,11 @@ static void answers_for_its_interfaces(void **state) {
 
 static void uses_the_callers_allocator_and_survives_its_refusal(void **state) {
   static const MallocMethods methods = {
-      {NULL, heap_retain, heap_release}, heap_allocate, heap_resize, heap_free};
+      {nullptr, heap_retain, heap_release}, heap_allocate, heap_resize, heap_free};
   ComStatus status = COM_OUT_OF_MEMORY;
   for (long budget = 0; status != COM_OK; budget++) {
     Heap heap = {&methods, .budget = budget};
-    void *validator = NULL, *result = NULL;
+    void *validator = nullptr, *result = nullptr;
     status = create(&heap, &validator_class, &validator_id, &validator);
     if (status == COM_OK)
       status = METHODS(ValidatorMethods, validator)
@@ -258,7 +259,7 @@ static Outcome serialize(Context *context, void *builder) {
 
 static void the_builder_edits_and_signs_again(void **state) {
   void *builder;
-  assert_int_equal(create(NULL, &(ComId)CLASS_BUILDER, &(ComId)ID_BUILDER, &builder), COM_OK);
+  assert_int_equal(create(nullptr, &(ComId)CLASS_BUILDER, &(ComId)ID_BUILDER, &builder), COM_OK);
   const BuilderMethods *methods = METHODS(BuilderMethods, builder);
   Bytes shader = signed_shader(*state), root_signature = part_of(*state, shader, PART_RTS0)->data;
   assert_int_equal(methods->load(builder, BLOB(root_signature)), COM_INVALID_ARGUMENT);
@@ -284,12 +285,12 @@ static void the_builder_edits_and_signs_again(void **state) {
   release(builder);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(signs_a_copy_or_in_place),
                                      CONTEXT_TEST(an_invalid_shader_gets_a_result_and_no_digest),
                                      CONTEXT_TEST(validates_a_bare_module),
                                      CONTEXT_TEST(answers_for_its_interfaces),
                                      CONTEXT_TEST(uses_the_callers_allocator_and_survives_its_refusal),
                                      CONTEXT_TEST(the_builder_edits_and_signs_again)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

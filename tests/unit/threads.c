@@ -19,13 +19,13 @@ static void *work(void *argument) {
   Worker *worker = argument;
   pthread_barrier_wait(worker->start);
   Subject subject = {*worker->container};
-  (void)jobs[worker->first_job].run(&subject, NULL);
+  (void)jobs[worker->first_job].run(&subject, nullptr);
   subject = subject_of(*worker->container);
-  worker->fingerprint = outcome_of(dxk_compile(*worker->ir, NULL)).fingerprint;
+  worker->fingerprint = outcome_of(dxk_compile(*worker->ir, nullptr)).fingerprint;
   for (const Job *job = jobs; job->name; job++)
-    worker->fingerprint = 31 * worker->fingerprint + job->run(&subject, NULL).fingerprint;
+    worker->fingerprint = 31 * worker->fingerprint + job->run(&subject, nullptr).fingerprint;
   subject_free(&subject);
-  return NULL;
+  return nullptr;
 }
 
 static void first_calls_made_together_agree(void **state) {
@@ -33,21 +33,21 @@ static void first_calls_made_together_agree(void **state) {
                               test_read_file(*state, "fixtures/run/rules.dxil")};
   Bytes ir = test_read_file(*state, "fixtures/compile/blur.ll");
   pthread_barrier_t start;
-  assert_int_equal(pthread_barrier_init(&start, NULL, THREADS), 0);
+  assert_int_equal(pthread_barrier_init(&start, nullptr, THREADS), 0);
   Worker workers[THREADS];
   for (size_t index = 0, job = 0; index < THREADS; index++, job = jobs[job + 1].name ? job + 1 : 0) {
     workers[index] =
         (Worker){.start = &start, .container = &containers[index % 2], .ir = &ir, .first_job = job};
-    assert_int_equal(pthread_create(&workers[index].thread, NULL, work, &workers[index]), 0);
+    assert_int_equal(pthread_create(&workers[index].thread, nullptr, work, &workers[index]), 0);
   }
   for (size_t index = 0; index < THREADS; index++) {
-    assert_int_equal(pthread_join(workers[index].thread, NULL), 0);
+    assert_int_equal(pthread_join(workers[index].thread, nullptr), 0);
     assert_int_equal(workers[index].fingerprint, workers[index % 2].fingerprint);
   }
   pthread_barrier_destroy(&start);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(first_calls_made_together_agree)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -14,7 +14,7 @@
 static Container load(Context *context, const char *name) {
   Container container = CONTAINER_EMPTY;
   const char *path = arena_format(&context->arena, "fixtures/model/%s.dxil", name).data;
-  assert_true(container_read(context, test_read_file(context, path), &container, NULL));
+  assert_true(container_read(context, test_read_file(context, path), &container, nullptr));
   return container;
 }
 
@@ -48,9 +48,9 @@ static void expect(dxk_result result, dxk_status status, const char *rule, const
 static void expect_verdict(Context *context, const Container *container, dxk_status status, const char *rule,
                            const char *text) {
   Buffer bytes = written(context, container);
-  expect(dxk_validate(buffer_as_bytes(&bytes), NULL), status, rule, text);
-  expect(dxk_sign(buffer_as_bytes(&bytes), NULL), status, NULL, NULL);
-  expect(dxk_sign_in_place(bytes.data, bytes.size, NULL), status, NULL, NULL);
+  expect(dxk_validate(buffer_as_bytes(&bytes), nullptr), status, rule, text);
+  expect(dxk_sign(buffer_as_bytes(&bytes), nullptr), status, nullptr, nullptr);
+  expect(dxk_sign_in_place(bytes.data, bytes.size, nullptr), status, nullptr, nullptr);
   assert_int_equal(digest_state(buffer_as_bytes(&bytes)), status == DXK_OK ? DIGEST_MATCHES : DIGEST_ZERO);
 }
 
@@ -66,8 +66,8 @@ static void signs_with_the_digest_that_dxc_wrote(void **state) {
     Container container = load(*state, names[index]);
     Buffer bytes = copy_of(*state, container.bytes);
     memset(bytes.data + CONTAINER_DIGEST_OFFSET, 0x5A, MD5_SIZE);
-    expect(dxk_validate(container.bytes, &(dxk_validate_options){.strict = true}), DXK_OK, NULL, NULL);
-    dxk_result result = dxk_sign(buffer_as_bytes(&bytes), NULL);
+    expect(dxk_validate(container.bytes, &(dxk_validate_options){.strict = true}), DXK_OK, nullptr, nullptr);
+    dxk_result result = dxk_sign(buffer_as_bytes(&bytes), nullptr);
     assert_true(bytes_equal(result.output, container.bytes));
     dxk_result_free(&result);
   }
@@ -78,12 +78,12 @@ static void judges_the_stored_digest(void **state) {
   Buffer copy = copy_of(*state, load(*state, "compute").bytes);
   Bytes bytes = buffer_as_bytes(&copy);
   copy.data[CONTAINER_DIGEST_OFFSET] ^= 1;
-  expect(dxk_validate(bytes, NULL), DXK_INVALID, "DXK.DIGEST", "stored digest");
-  expect(dxk_validate(bytes, &(dxk_validate_options){.errors_only = true}), DXK_INVALID, NULL, NULL);
-  expect(dxk_validate(bytes, &(dxk_validate_options){.ignore_digest = true}), DXK_OK, NULL, NULL);
+  expect(dxk_validate(bytes, nullptr), DXK_INVALID, "DXK.DIGEST", "stored digest");
+  expect(dxk_validate(bytes, &(dxk_validate_options){.errors_only = true}), DXK_INVALID, nullptr, nullptr);
+  expect(dxk_validate(bytes, &(dxk_validate_options){.ignore_digest = true}), DXK_OK, nullptr, nullptr);
   for (int fill = 0; fill < 3; fill++) {
     memset(copy.data + CONTAINER_DIGEST_OFFSET, fill, MD5_SIZE);
-    expect(dxk_validate(bytes, NULL), DXK_OK, "DXK.UNSIGNED", kinds[fill]);
+    expect(dxk_validate(bytes, nullptr), DXK_OK, "DXK.UNSIGNED", kinds[fill]);
     expect(dxk_validate(bytes, &(dxk_validate_options){.strict = true}), DXK_INVALID, "DXK.UNSIGNED",
            kinds[fill]);
   }
@@ -106,7 +106,7 @@ static void checks_which_parts_there_are(void **state) {
                {"pixel", PART_HASH, PART_HASH, "CONTAINER.PARTINVALID", "HASH"},
                {"graph", PART_VERS, PART_VERS, "CONTAINER.PARTINVALID", "VERS"},
                {"graph", PART_RDAT, PART_RDAT, "CONTAINER.PARTMATCHES", "RDAT"},
-               {"pixel", PART_STAT, PART_PRIV, NULL, NULL}};
+               {"pixel", PART_STAT, PART_PRIV, nullptr, nullptr}};
   for (size_t index = 0; index < COUNT_OF(cases); index++) {
     Container container = load(context, cases[index].fixture);
     container_remove(&container, cases[index].dropped);
@@ -147,7 +147,7 @@ static void names_the_field_that_differs(void **state) {
 
 static Psv psv_of(Context *context, const Container *container) {
   Psv psv;
-  assert_true(psv_decode(context, container_find(container, PART_PSV0)->data, 0, &psv, NULL));
+  assert_true(psv_decode(context, container_find(container, PART_PSV0)->data, 0, &psv, nullptr));
   return psv;
 }
 
@@ -171,7 +171,7 @@ static void takes_the_strings_of_psv0_in_any_order(void **state) {
   assert_false(bytes_equal(psv.strings, buffer_as_bytes(&strings.bytes)));
   psv.strings = buffer_as_bytes(&strings.bytes);
   set_psv(context, &container, &psv);
-  expect_verdict(context, &container, DXK_OK, NULL, NULL);
+  expect_verdict(context, &container, DXK_OK, nullptr, nullptr);
   psv.elements[PSV_INPUT][0].name_offset = 4000;
   set_psv(context, &container, &psv);
   expect_verdict(context, &container, DXK_INVALID, "CONTAINER.CONTENTINVALID", "SigInputElements[0].Name");
@@ -179,7 +179,7 @@ static void takes_the_strings_of_psv0_in_any_order(void **state) {
 
 static Program program_of(Context *context, const Container *container, uint32_t part) {
   Program program;
-  assert_true(program_decode(context, container_find(container, part), &program, NULL));
+  assert_true(program_decode(context, container_find(container, part), &program, nullptr));
   return program;
 }
 
@@ -193,7 +193,7 @@ static void set_program(Context *context, Container *container, const Program *p
 static void edit_module(Context *context, Container *container, const char *old, const char *replacement) {
   Program program = program_of(context, container, PART_DXIL);
   Buffer text = {.context = context}, bitcode = {.context = context};
-  assert_true(text_print(bitcode_read(context, program.bitcode, NULL, 0), NULL, &text));
+  assert_true(text_print(bitcode_read(context, program.bitcode, nullptr, 0), nullptr, &text));
   char *edited = (char *)arena_string(&context->arena, buffer_as_string(&text)).data;
   assert_non_null(strstr(edited, old));
   for (char *at = edited; (at = strstr(at, old)); at++)
@@ -206,7 +206,7 @@ static void edit_module(Context *context, Container *container, const char *old,
 static void set_validator(Context *context, Container *container, uint32_t minor) {
   Program program = program_of(context, container, PART_DXIL);
   Buffer bitcode = {.context = context};
-  IrModule *module = bitcode_read(context, program.bitcode, NULL, 0);
+  IrModule *module = bitcode_read(context, program.bitcode, nullptr, 0);
   IrMetadata numbers[] = {ir_md_integer(module, IR_I32, 1), ir_md_integer(module, IR_I32, minor)};
   ir_set_named_metadata(module, STRING("dx.valver"), (IrMetadata[]){ir_md_tuple(module, numbers, 2)}, 1);
   assert_true(bitcode_write(module, &bitcode));
@@ -218,12 +218,12 @@ static void validator_1_10_takes_psv0_versions_3_and_4(void **state) {
   Context *context = *state;
   Container container = load(context, "vertex");
   set_validator(context, &container, 10);
-  expect_verdict(context, &container, DXK_OK, NULL, NULL);
+  expect_verdict(context, &container, DXK_OK, nullptr, nullptr);
   Psv psv = psv_of(context, &container);
   psv.version = 4;
   psv.info_size = psv_begin(4, 0).info_size;
   set_psv(context, &container, &psv);
-  expect_verdict(context, &container, DXK_OK, NULL, NULL);
+  expect_verdict(context, &container, DXK_OK, nullptr, nullptr);
   set_validator(context, &container, 9);
   expect_verdict(context, &container, DXK_INVALID, "CONTAINER.CONTENTMATCHES",
                  "56 bytes, but validator 1.9 calls for 52");
@@ -245,10 +245,11 @@ static void says_when_only_newer_checks_fail(void **state) {
   set_validator(context, &container, 7);
   Buffer bytes = written(context, &container);
   digest_compute(buffer_as_bytes(&bytes), bytes.data + CONTAINER_DIGEST_OFFSET);
-  expect(dxk_validate(buffer_as_bytes(&bytes), NULL), DXK_INVALID, "DXK.OLDERVALIDATOR", "correctly signed");
+  expect(dxk_validate(buffer_as_bytes(&bytes), nullptr), DXK_INVALID, "DXK.OLDERVALIDATOR",
+         "correctly signed");
   container_remove(&container, PART_SFI0);
   bytes = written(context, &container);
-  dxk_result result = dxk_validate(buffer_as_bytes(&bytes), NULL);
+  dxk_result result = dxk_validate(buffer_as_bytes(&bytes), nullptr);
   for (size_t index = 0; index < result.message_count; index++)
     assert_string_not_equal(result.messages[index].rule, "DXK.OLDERVALIDATOR");
   dxk_result_free(&result);
@@ -292,7 +293,7 @@ static void checks_root_signatures_alone_and_against_the_shader(void **state) {
   set_root_signature(context, &alone, "CBV(b0), CBV(b0)", ROOT_VERSION_1_1);
   expect_verdict(context, &alone, DXK_INVALID, rule, "b0");
   set_root_signature(context, &alone, "CBV(b0)", ROOT_VERSION_1_2);
-  expect_verdict(context, &alone, DXK_OK, NULL, NULL);
+  expect_verdict(context, &alone, DXK_OK, nullptr, nullptr);
   Buffer bytes = written(context, &alone);
   expect(dxk_validate(buffer_as_bytes(&bytes), &narrow), DXK_INVALID, rule, "1.2");
   set_root_signature(context, &shader, "CBV(b99)", ROOT_VERSION_1_1);
@@ -306,10 +307,10 @@ static void a_root_signature_check_never_signs_a_bad_program(void **state) {
   set_root_signature(context, &shader,
                      "DescriptorTable(CBV(b0, numDescriptors = 99), SRV(t0, numDescriptors = 99))",
                      ROOT_VERSION_1_1);
-  expect_verdict(context, &shader, DXK_OK, NULL, NULL);
+  expect_verdict(context, &shader, DXK_OK, nullptr, nullptr);
   edit_module(context, &shader, "dxil-ms-dx", "dxil-ms-xd");
   Buffer bytes = written(context, &shader);
-  expect(dxk_validate(buffer_as_bytes(&bytes), &narrow), DXK_OK, NULL, NULL);
+  expect(dxk_validate(buffer_as_bytes(&bytes), &narrow), DXK_OK, nullptr, nullptr);
   expect(dxk_sign(buffer_as_bytes(&bytes), &narrow), DXK_INVALID, "META.TARGET", "dxil-ms-xd");
 }
 
@@ -317,14 +318,14 @@ static void validates_bare_bitcode_and_refuses_misuse(void **state) {
   Container container = load(*state, "mesh");
   Bytes bitcode = program_of(*state, &container, PART_DXIL).bitcode;
   dxk_validate_options module = {.scope = DXK_VALIDATE_MODULE};
-  expect(dxk_validate(bitcode, &module), DXK_OK, NULL, NULL);
-  expect(dxk_validate(bitcode, NULL), DXK_MALFORMED, NULL, NULL);
-  expect(dxk_sign(bitcode, &module), DXK_MISUSE, NULL, NULL);
-  expect(dxk_validate((Bytes){NULL, 1}, NULL), DXK_MISUSE, NULL, NULL);
-  expect(dxk_validate(bitcode, &(dxk_validate_options){.scope = (dxk_validate_scope)3}), DXK_MISUSE, NULL,
-         NULL);
-  expect(dxk_sign((Bytes){NULL, 0}, NULL), DXK_MALFORMED, NULL, NULL);
-  expect(dxk_explain((Bytes){NULL, 0}, NULL), DXK_INVALID, NULL, NULL);
+  expect(dxk_validate(bitcode, &module), DXK_OK, nullptr, nullptr);
+  expect(dxk_validate(bitcode, nullptr), DXK_MALFORMED, nullptr, nullptr);
+  expect(dxk_sign(bitcode, &module), DXK_MISUSE, nullptr, nullptr);
+  expect(dxk_validate((Bytes){nullptr, 1}, nullptr), DXK_MISUSE, nullptr, nullptr);
+  expect(dxk_validate(bitcode, &(dxk_validate_options){.scope = (dxk_validate_scope)3}), DXK_MISUSE, nullptr,
+         nullptr);
+  expect(dxk_sign((Bytes){nullptr, 0}, nullptr), DXK_MALFORMED, nullptr, nullptr);
+  expect(dxk_explain((Bytes){nullptr, 0}, nullptr), DXK_INVALID, nullptr, nullptr);
 }
 
 static void a_lack_of_memory_is_no_verdict(void **state) {
@@ -338,12 +339,12 @@ static void a_lack_of_memory_is_no_verdict(void **state) {
     for (long allowed = 0; heap.refused; allowed++) {
       dxk_result result = dxk_sign(buffer_as_bytes(&bytes),
                                    &(dxk_validate_options){.allocator = failing_allocator(&heap, allowed)});
-      expect(result, heap.refused ? DXK_OUT_OF_MEMORY : index % 2 ? DXK_INVALID : DXK_OK, NULL, NULL);
+      expect(result, heap.refused ? DXK_OUT_OF_MEMORY : index % 2 ? DXK_INVALID : DXK_OK, nullptr, nullptr);
     }
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(signs_with_the_digest_that_dxc_wrote),
                                      CONTEXT_TEST(judges_the_stored_digest),
                                      CONTEXT_TEST(checks_which_parts_there_are),
@@ -358,5 +359,5 @@ int main(void) {
                                      CONTEXT_TEST(a_root_signature_check_never_signs_a_bad_program),
                                      CONTEXT_TEST(validates_bare_bitcode_and_refuses_misuse),
                                      CONTEXT_TEST(a_lack_of_memory_is_no_verdict)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -39,8 +39,8 @@ static void names_the_function_and_instruction(void **state) {
   assert_string_equal(context->messages->place, "function 'f', instruction 1 (fadd)");
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(gives_each_verdict),
                                      CONTEXT_TEST(names_the_function_and_instruction)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

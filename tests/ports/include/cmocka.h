@@ -14,9 +14,8 @@ struct CMUnitTest {
   void *initial_state;
 };
 
-#define cmocka_unit_test(test) cmocka_unit_test_setup_teardown(test, NULL, NULL)
-#define cmocka_unit_test_setup_teardown(test, begin, end)                                                    \
-  { #test, test, begin, end }
+#define cmocka_unit_test(test) cmocka_unit_test_setup_teardown(test, nullptr, nullptr)
+#define cmocka_unit_test_setup_teardown(test, begin, end) {#test, test, begin, end}
 
 #define print_error(...) fprintf(stderr, __VA_ARGS__)
 #define fail_msg(...)                                                                                        \
