@@ -25,6 +25,7 @@ static inline String string_from(const char *text) {
 }
 
 static inline bool string_starts_with(String string, String prefix) {
+  // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only an empty string has no data.
   return string.size >= prefix.size && (!prefix.size || memcmp(string.data, prefix.data, prefix.size) == 0);
 }
 

@@ -233,7 +233,7 @@ bool ir_verify(IrModule *module, IrFault *fault) {
   uint8_t *marks = HEAP_NEW(context, uint8_t, lists + types + constants + nodes + module->functions.count);
   if (!marks || !context_ok(context))
     return false;
-  verifier.fitting_types = (IrType *)(void *)marks;
+  verifier.fitting_types = (IrType *)marks;
   verifier.sized_types = marks + lists;
   verifier.checked_constants = (bool *)(marks + lists + types);
   verifier.checked_nodes = verifier.checked_constants + constants;

@@ -5,10 +5,10 @@
 enum { LARGEST_SIGNATURE = 24 };
 
 // The members of the dx.types structs that no overload changes, in signature letters; '*' is i8*.
-static const char fixed_members[26][5] = {
-    ['A' - 'A'] = "ii", ['B' - 'A'] = "iii8", ['C' - 'A'] = "i1", ['D' - 'A'] = "iiii", ['F' - 'A'] = "iiii",
-    ['H' - 'A'] = "*",  ['I' - 'A'] = "ii",   ['J' - 'A'] = "ii", ['N' - 'A'] = "*",    ['O' - 'A'] = "*",
-    ['P' - 'A'] = "ff", ['Q' - 'A'] = "wwww", ['R' - 'A'] = "*",  ['S' - 'A'] = "ii",   ['T' - 'A'] = "ii"};
+static const char fixed_members['Z' + 1][5] = {['A'] = "ii",   ['B'] = "iii8", ['C'] = "i1", ['D'] = "iiii",
+                                               ['F'] = "iiii", ['H'] = "*",    ['I'] = "ii", ['J'] = "ii",
+                                               ['N'] = "*",    ['O'] = "*",    ['P'] = "ff", ['Q'] = "wwww",
+                                               ['R'] = "*",    ['S'] = "ii",   ['T'] = "ii"};
 
 static const char scalar_suffixes[IR_FIRST_FREE_TYPE][4] = {
     [IR_I1] = "i1",   [IR_I8] = "i8",    [IR_I16] = "i16",   [IR_I32] = "i32",
@@ -66,7 +66,7 @@ static IrType named_struct(IrModule *module, String name, const IrType *members,
 
 static IrType fixed_struct(OpDeclarations *declarations, char letter) {
   IrType *type = &declarations->structs[letter - 'A'];
-  const char *letters = fixed_members[letter - 'A'];
+  const char *letters = fixed_members[(uint8_t)letter];
   if (*type || !letters[0])
     return *type;
   IrType members[4];

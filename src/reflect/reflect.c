@@ -6,8 +6,9 @@
 #include "package/package.h"
 #include "reflect/reflector.h"
 
-static_assert((int)DXK_BINDING_SRV == CLASS_SRV && (int)DXK_BINDING_UAV == CLASS_UAV &&
-                  (int)DXK_BINDING_CBUFFER == CLASS_CBUFFER && (int)DXK_BINDING_SAMPLER == CLASS_SAMPLER,
+static_assert((unsigned)DXK_BINDING_SRV == CLASS_SRV && (unsigned)DXK_BINDING_UAV == CLASS_UAV &&
+                  (unsigned)DXK_BINDING_CBUFFER == CLASS_CBUFFER &&
+                  (unsigned)DXK_BINDING_SAMPLER == CLASS_SAMPLER,
               "the public classes are DXIL's");
 
 enum { FIRST_VALIDATOR_WITH_USAGE = 5 };

@@ -149,9 +149,9 @@ static void check_hull(Validator *validator, const ModelEntry *entry) {
     FINDING(SM_HULL_PASS_THRU_CONTROL_POINT_COUNT_MATCH,
             "without a body it passes its %u input control points through, and cannot give %u",
             (unsigned)inputs, (unsigned)outputs);
-  check_range(
-      validator, entry, RULE_SM_OUTPUT_CONTROL_POINTS_TOTAL_SCALARS, "the number of scalars passed through",
-      (uint32_t)(scalar_count(&entry->signatures[SIGNATURE_OUTPUT]) * outputs), 0, MOST_PASS_THROUGH_SCALARS);
+  check_range(validator, entry, RULE_SM_OUTPUT_CONTROL_POINTS_TOTAL_SCALARS,
+              "the number of scalars passed through",
+              scalar_count(&entry->signatures[SIGNATURE_OUTPUT]) * outputs, 0, MOST_PASS_THROUGH_SCALARS);
 }
 
 static void check_geometry(Validator *validator, const ModelEntry *entry) {

@@ -18,12 +18,12 @@ typedef struct ValidateOptions {
 } ValidateOptions;
 
 // A container with a DXIL part, or with a root signature and no program.
-bool validate_container(Context *context, Bytes container, ValidateOptions options);
+bool validate_container(Context *context, Bytes bytes, ValidateOptions options);
 
 // A module's bare bitcode.
 bool validate_bitcode(Context *context, Bytes bitcode, ValidateOptions options);
 
 // Validates, whatever the stored digest, and only on success writes the right one. Nothing else signs.
-bool validate_and_sign(Context *context, uint8_t *container, size_t size, ValidateOptions options);
+bool validate_and_sign(Context *context, uint8_t *bytes, size_t size, ValidateOptions options);
 
 #endif

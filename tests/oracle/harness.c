@@ -207,8 +207,7 @@ int main(int count, char **arguments) {
   static const char *const names[] = {"both accept",   "both reject",   "deliberate differences",
                                       "DXC crashes",   "false accepts", "false rejects",
                                       "other digests", "crashes"};
-  FILE *shared = tmpfile();
-  if (count < 6 || !shared || ftruncate(fileno(shared), sizeof(Progress)) != 0) {
+  if (count < 6) {
     fputs("usage: PROGRAM LIBDXIL FOLDER FIRST_SEED COUNT FILE...\n", stderr);
     return 2;
   }
@@ -218,7 +217,7 @@ int main(int count, char **arguments) {
              strtol(arguments[4], nullptr, 10),
              0,
              arguments + 5,
-             mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED, fileno(shared), 0),
+             mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
              false};
   if (!job.validator || job.progress == MAP_FAILED) {
     fprintf(stderr, "%s offers no validator\n", arguments[1]);

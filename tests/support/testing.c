@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 int test_context_begin(void **state) {
   *state = malloc(sizeof(Context));
@@ -23,9 +24,10 @@ Bytes test_read_file(Context *context, const char *path) {
   FILE *file = fopen(path, "rb");
   if (!file)
     fail_msg("cannot open %s", path);
-  fseek(file, 0, SEEK_END);
-  size_t size = (size_t)ftell(file);
-  rewind(file);
+  assert_non_null(file);
+  struct stat status;
+  assert_int_equal(stat(path, &status), 0);
+  size_t size = (size_t)status.st_size;
   uint8_t *data = memory_resize(context, nullptr, size, 1);
   assert_non_null(data);
   assert_int_equal(fread(data, 1, size, file), size);

@@ -6,6 +6,7 @@
 #include "support/testing.h"
 #include "text/parse.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,7 +36,7 @@ static void test_dxc_text_is_a_fixed_point(void **state) {
 static void assert_double_text(TextExcerpts *excerpts, IrModule *module, double value) {
   char expected[40];
   snprintf(expected, sizeof expected, "%e", value);
-  if (strtod(expected, nullptr) != value || value - value != 0)
+  if (strtod(expected, nullptr) != value || !isfinite(value))
     snprintf(expected, sizeof expected, "0x%llX", (unsigned long long)double_to_bits(value));
   assert_text_equal(text_operand(excerpts, nullptr, ir_float_bits(module, IR_DOUBLE, double_to_bits(value))),
                     expected);
