@@ -1,4 +1,4 @@
-# The everyday commands. CMake does the building; each target first installs the Debian packages it lacks.
+# The everyday commands, which need GCC 16 and CMake 4.4. Each target first installs the Debian packages it lacks.
 BUILD ?= build
 WERROR ?= OFF
 JOBS ?= $(shell nproc)

@@ -3,11 +3,14 @@ target_link_libraries(dxil PRIVATE dxilkit_internal)
 # What takes little of a validation's time is compiled again for size, which nearly halves it. The linker then
 # has no need of the archive's copies.
 if(NOT DXK_SANITIZE)
-  set(patterns api/edit bitcode/fold bitcode/format bitcode/read_modern_debug container/psv_compare
-    container/rdat container/root_check ir/layout_syntax ir/type_text ir/verify_debug ir/verify_metadata
-    model/influence model/read_annotations package/rdat* spec/flags text/print* validate/code_calls
-    validate/code_folding validate/code_symbols validate/elements validate/entries validate/psv
-    validate/validate)
+  set(patterns api/edit bitcode/fold bitcode/format bitcode/read_constants bitcode/read_modern_debug
+    container/fields container/psv_compare container/rdat container/root_check container/root_signature
+    container/signature ir/builder ir/debug_info ir/layout ir/layout_syntax ir/type_text ir/verify_calls
+    ir/verify_debug ir/verify_metadata model/influence model/read model/read_annotations model/read_entries
+    model/read_resources package/rdat* spec/flags text/print* validate/cbuffer_layout
+    validate/code_attachments validate/code_calls validate/code_flow validate/code_folding
+    validate/code_resources validate/code_symbols validate/code_types validate/elements validate/entries
+    validate/psv validate/resources validate/signatures validate/validate validate/validator)
   list(TRANSFORM patterns REPLACE "(.+)" "../src/\\1.c")
   file(GLOB seldom_run CONFIGURE_DEPENDS ${patterns})
   target_sources(dxil PRIVATE ${seldom_run})
