@@ -16,7 +16,7 @@ endfunction()
 dxk_add_library(dxilkit_internal STATIC EXCLUDE_FROM_ALL ${objects})
 
 # An archive has no hidden symbols, so its members are first linked into one, in which the internals can be local.
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF AND CMAKE_OBJCOPY AND NOT DXK_SANITIZE)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_OBJCOPY AND NOT DXK_SANITIZE)
   set(whole ${PROJECT_BINARY_DIR}/dxilkit$<CONFIG>.o)
   add_custom_command(OUTPUT ${whole} DEPENDS dxilkit_objects ${objects} COMMAND_EXPAND_LISTS VERBATIM
     COMMAND ${CMAKE_LINKER} -r --unique -o ${whole} ${objects}
@@ -32,9 +32,9 @@ if(WIN32)
   dxk_add_library(dxilkit_shared SHARED ${core_sources})
   target_include_directories(dxilkit_shared PRIVATE src)
   target_compile_definitions(dxilkit_shared PRIVATE DXK_BUILDING_SHARED)
-elseif(NOT CMAKE_SYSTEM_NAME STREQUAL WASI)
+elseif(NOT WASI)
   dxk_add_library(dxilkit_shared SHARED ${objects})
-  if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     # GCC ignores the hidden visibility of a function that it clones for several processors.
     target_link_options(dxilkit_shared PRIVATE LINKER:--version-script,${PROJECT_SOURCE_DIR}/cmake/exports.map)
   endif()

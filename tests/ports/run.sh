@@ -35,6 +35,8 @@ for target in "$@"; do
   build=$BUILD-$target
   cmake -S .. -B "$build" -G Ninja --toolchain "$PWD/ports/$target.cmake" -DDXK_PROGRAM=OFF -DDXK_WERROR=ON >/dev/null
   cmake --build "$build" -j "$jobs"
+  # Tests that start together would race to set up Wine's folder.
+  [ "$target" != windows ] || wine wineboot --init
   ctest --test-dir "$build" -j "$jobs" --output-on-failure
   mapfile -t emulator <"$build/tests/emulator"
   outputs "$target" "$build" "$([ "$target" != windows ] || echo .exe)" "${emulator[@]}"
