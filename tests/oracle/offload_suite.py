@@ -34,25 +34,34 @@ def conditions(text, keyword):
     return [holds(part) for line in re.findall(keyword + ":(.*)", text) for part in line.split(",")]
 
 
+def named_file(path, text, command, suffix):
+    """The text of a file that a test's command names: one beside the test, or a piece that split-file cuts out."""
+    place, name = re.search(rf"%([tS])/(\S+\.{suffix})", command).groups()
+    if place == "S":
+        return (path.parent / name).read_text()
+    files = {}
+    for whole in [text, *((path.parent / other).read_text() for other in re.findall(r"split-file %S/(\S+)", text))]:
+        pieces = re.split(r"(?m)^(?:#|//)--- *(\S+).*\n", whole)
+        files.update(zip(pieces[1::2], pieces[2::2]))
+    return files[name]
+
+
 def compute_tests(suite):
     """Yields the name, source, pipeline, DXC options and whether DXC is known to fail."""
     for path in sorted((suite / "test").rglob("*")):
         if path.suffix not in (".test", ".yaml") or "Tools" in path.parts:
             continue
-        text = path.read_text(errors="replace")
+        text = re.sub(r"\\\n.*RUN:", "", path.read_text(errors="replace"))
         builds = re.findall(r"RUN: *%dxc_target\w* (.*)", text)
         runs = re.findall(r"RUN: *%offloader (.*)", text)
         if not all("-T cs_" in build for build in builds):
             continue
         if not all(conditions(text, "REQUIRES")) or any(conditions(text, "UNSUPPORTED")):
             continue
-        pieces = re.split(r"(?m)^(?:#|//)--- *(\S+).*\n", text)
-        files = dict(zip(pieces[1::2], pieces[2::2]))
         for build, run in zip(builds, runs):
             options = re.sub(r"%if.*%}|-Fo +\S+|%\S+|-f(vk|spv)\S+", "", build).split()
-            yield (str(path.relative_to(suite / "test").with_suffix("")),
-                   files[re.search(r"%t/(\S+\.hlsl)", build).group(1)],
-                   files[re.search(r"%t/(\S+\.yaml)", run).group(1)], options, any(conditions(text, "XFAIL")))
+            yield (str(path.relative_to(suite / "test").with_suffix("")), named_file(path, text, build, "hlsl"),
+                   named_file(path, text, run, "yaml"), options, any(conditions(text, "XFAIL")))
 
 
 def steps(settings, options):
