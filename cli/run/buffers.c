@@ -45,11 +45,12 @@ static void read_data(Reader *reader, PipelineBuffer *buffer, const dxk_tree_nod
 }
 
 static void read_extent(Reader *reader, PipelineBuffer *buffer, const dxk_tree_node *node) {
-  reader_map(reader, node, "Width! Height! Depth! MipLevels");
+  reader_map(reader, node, "Width! Height! Depth! MipLevels ArraySlices");
   buffer->width = reader_number(reader, document_find(node, "Width"), 0, LARGEST_TEXTURE, 0);
   buffer->height = reader_number(reader, document_find(node, "Height"), 0, LARGEST_TEXTURE, 0);
   buffer->depth = reader_number(reader, document_find(node, "Depth"), 0, LARGEST_TEXTURE, 0);
   buffer->mip_levels = reader_number(reader, document_find(node, "MipLevels"), 1, MOST_MIP_LEVELS, 1);
+  buffer->layers = reader_number(reader, document_find(node, "ArraySlices"), 1, LARGEST_TEXTURE, 1);
 }
 
 static void read_buffer(Reader *reader, PipelineBuffer *buffer, const dxk_tree_node *node) {

@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { TILE_BYTES = 1 << 16, MOST_GROUPS = 65535 };
 
@@ -22,8 +23,18 @@ static const ResourceKind resource_kinds[] = {
     {"RWStructuredBuffer", DXK_VIEW_STRUCTURED, true},
     {"ByteAddressBuffer", DXK_VIEW_RAW},
     {"RWByteAddressBuffer", DXK_VIEW_RAW, true},
+    {"Texture1D", DXK_VIEW_TEXTURE},
+    {"RWTexture1D", DXK_VIEW_TEXTURE, true},
+    {"Texture1DArray", DXK_VIEW_TEXTURE},
+    {"RWTexture1DArray", DXK_VIEW_TEXTURE, true},
     {"Texture2D", DXK_VIEW_TEXTURE},
     {"RWTexture2D", DXK_VIEW_TEXTURE, true},
+    {"Texture2DArray", DXK_VIEW_TEXTURE},
+    {"RWTexture2DArray", DXK_VIEW_TEXTURE, true},
+    {"Texture3D", DXK_VIEW_TEXTURE},
+    {"RWTexture3D", DXK_VIEW_TEXTURE, true},
+    {"TextureCube", DXK_VIEW_TEXTURE},
+    {"TextureCubeArray", DXK_VIEW_TEXTURE},
     {"ConstantBuffer", DXK_VIEW_CONSTANTS},
     {"Sampler", .is_unused = true},
     {"SamplerComparison", .is_unused = true},
@@ -47,6 +58,21 @@ static bool reserve_views(Reader *reader, const dxk_tree_node *node, size_t extr
   return !reader->status;
 }
 
+static void check_extent(Reader *reader, const dxk_tree_node *node, const PipelineBuffer *buffer,
+                         const char *shape) {
+  bool is_array = strstr(shape, "Array"), is_cube = strstr(shape, "Cube");
+  if (!buffer->width)
+    READER_FAIL(reader, node, "a texture's buffer needs OutputProps");
+  else if (buffer->height > 1 && strstr(shape, "1D"))
+    READER_FAIL(reader, node, "a %s needs a Height of 1", shape);
+  else if (buffer->depth > 1 && !strstr(shape, "3D"))
+    READER_FAIL(reader, node, "a %s needs a Depth of 1; ArraySlices counts layers", shape);
+  else if (is_array && is_cube && buffer->layers % 6)
+    READER_FAIL(reader, node, "a %s needs ArraySlices to be a multiple of 6", shape);
+  else if (!is_array && buffer->layers != (is_cube ? 6 : 1))
+    READER_FAIL(reader, node, "a %s needs ArraySlices to be %d", shape, is_cube ? 6 : 1);
+}
+
 // Completes `view` for each element of the buffer that `node` names; they take consecutive places.
 static void bind(Reader *reader, const dxk_tree_node *node, dxk_view view) {
   PipelineBuffer *buffer = reader_buffer(reader, document_find(node, "Name"));
@@ -58,8 +84,8 @@ static void bind(Reader *reader, const dxk_tree_node *node, dxk_view view) {
   bool has_texels = view.kind == DXK_VIEW_TYPED || view.kind == DXK_VIEW_TEXTURE;
   if (has_texels && buffer->channels > 4)
     READER_FAIL(reader, node, "a typed buffer or texture has at most 4 channels");
-  if (view.kind == DXK_VIEW_TEXTURE && !buffer->width)
-    READER_FAIL(reader, node, "a texture's buffer needs OutputProps");
+  if (view.shape)
+    check_extent(reader, node, buffer, view.shape);
   if (buffer->array_size - 1 > (view.place == DXK_AT_ROOT_PARAMETER ? 0 : UINT32_MAX - view.index))
     READER_FAIL(reader, node, "an array of %u buffers does not fit there", buffer->array_size);
   if (has_counter && !buffer->counters)
@@ -75,7 +101,7 @@ static void bind(Reader *reader, const dxk_tree_node *node, dxk_view view) {
   view.channel_count = has_texels ? buffer->channels : 0;
   view.width = buffer->width;
   view.height = buffer->height;
-  view.depth = buffer->depth;
+  view.depth = buffer->layers > 1 ? buffer->layers : buffer->depth;
   view.mip_levels = buffer->mip_levels;
   for (uint32_t i = 0; i < buffer->array_size; i++, view.index++) {
     view.data = buffer->data + i * buffer->size;
@@ -89,6 +115,7 @@ static void bind_resource(Reader *reader, const dxk_tree_node *node, dxk_view vi
       &resource_kinds[READER_CHOICE(reader, document_find(node, "Kind"), resource_kinds)];
   view.kind = kind->view;
   view.writable = kind->writable;
+  view.shape = strstr(kind->name, "Texture");
   if (!kind->is_unused)
     bind(reader, node, view);
 }

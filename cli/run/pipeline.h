@@ -9,7 +9,7 @@ typedef struct PipelineBuffer {
   const dxk_tree_node *name;
   const Format *format;
   uint32_t channels, stride, array_size;
-  uint32_t width, height, depth, mip_levels;
+  uint32_t width, height, depth, mip_levels, layers;
   size_t size;        // of each of the array's elements
   uint8_t *data;      // the elements, one after the other
   uint32_t *counters; // one for each element, or NULL

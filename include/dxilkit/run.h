@@ -47,9 +47,11 @@ typedef struct dxk_view {
   dxk_channel_type channel_type;
   uint32_t channel_bits, channel_count;
 
-  // Of a texture, where zero counts as one. `depth` is also an array's number of layers. The data has no
-  // padding, and runs through samples, columns, rows, layers and then mip levels.
+  // Of a texture, where zero counts as one. `depth` is also the layers of an array or cube. The data has no
+  // padding, and runs through samples, columns, rows, a volume's slices, mip levels and then layers, as
+  // Direct3D's subresources do.
   uint32_t width, height, depth, mip_levels, samples;
+  const char *shape; // such as "Texture2DArray", without RW, which the shader must declare; NULL allows any
 } dxk_view;
 
 enum { DXK_DEFAULT_WAVE_SIZE = 32, DXK_DEFAULT_STEP_LIMIT = 200000000 };

@@ -41,8 +41,8 @@ static uint64_t texel_address(const View *view, const Wave *wave, const Step *st
   Extent extent = view_extent(view, level);
   if (x >= extent.width || y >= extent.height || z >= extent.depth)
     return OUTSIDE;
-  uint64_t texel = ((uint64_t)z * extent.height + y) * extent.width + x;
-  return view_level_offset(view, level) + (texel * view->given.samples + sample) * view->stride;
+  uint64_t texel = view_slice_start(view, level, z) + (uint64_t)y * extent.width + x;
+  return (texel * view->given.samples + sample) * view->stride;
 }
 
 static uint64_t address_of(const View *view, const Wave *wave, const Step *step, uint32_t lane,

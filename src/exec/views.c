@@ -108,22 +108,35 @@ bool views_begin(Views *views, Context *context, const RootSignature *root, cons
   return context_ok(context);
 }
 
+static bool is_volume(const View *view) {
+  return properties_kind(view->declared) == RESOURCE_TEXTURE_3D;
+}
+
 Extent view_extent(const View *view, uint32_t level) {
   const dxk_view *given = &view->given;
   if (given->kind != DXK_VIEW_TEXTURE)
     return (Extent){view->stride ? view->size / view->stride : 0, 1, 1};
-  bool is_volume = properties_kind(view->declared) == RESOURCE_TEXTURE_3D;
   return (Extent){MAXIMUM(given->width >> level, 1), MAXIMUM(given->height >> level, 1),
-                  is_volume ? MAXIMUM(given->depth >> level, 1) : given->depth};
+                  is_volume(view) ? MAXIMUM(given->depth >> level, 1) : given->depth};
 }
 
-uint64_t view_level_offset(const View *view, uint32_t level) {
+// The texels in the first `levels` mip levels of a volume or of one layer.
+static uint64_t texels_in(const View *view, uint32_t levels) {
   uint64_t texels = 0;
-  for (uint32_t i = 0; i < level; i++) {
-    Extent extent = view_extent(view, i);
-    texels += (uint64_t)extent.width * extent.height * extent.depth;
+  for (uint32_t level = 0; level < levels; level++) {
+    Extent extent = view_extent(view, level);
+    texels += (uint64_t)extent.width * extent.height * (is_volume(view) ? extent.depth : 1);
   }
-  return texels * view->given.samples * view->stride;
+  return texels;
+}
+
+uint64_t view_slice_start(const View *view, uint32_t level, uint32_t z) {
+  if (!z)
+    return texels_in(view, level);
+  Extent extent = view_extent(view, level);
+  uint64_t pitch =
+      is_volume(view) ? (uint64_t)extent.width * extent.height : texels_in(view, view->given.mip_levels);
+  return texels_in(view, level) + z * pitch;
 }
 
 static dxk_channel_type declared_channel_type(uint32_t component) {
@@ -151,7 +164,8 @@ static const char *adopt_format(Views *views, View *view) {
   Arena *arena = &views->context->arena;
   if (view->channel_count > 4 || (view->channel_type == DXK_CHANNEL_FLOAT && view->channel_bits == 8))
     return arena_format(arena, "%s has a format that Direct3D lacks", views_name(views, view)).data;
-  uint64_t needed = view_level_offset(view, given->mip_levels);
+  uint64_t needed = texels_in(view, given->mip_levels) * (is_volume(view) ? 1 : given->depth) *
+                    given->samples * view->stride;
   if (needed > view->size)
     return arena_format(arena, "%s has %u bytes, but its dimensions need %llu", views_name(views, view),
                         view->size, (unsigned long long)needed)
@@ -178,6 +192,11 @@ const char *views_adopt(Views *views, uint32_t handle, ResourceProperties declar
     return arena_format(&views->context->arena, "%s is bound as a %s, but the shader declares a %s",
                         views_name(views, view), kind_text(view->given.kind, view->given.writable),
                         kind_text(kind, writable))
+        .data;
+  const char *shape = resource_kind_name(properties_kind(declared));
+  if (kind == DXK_VIEW_TEXTURE && view->given.shape && strcmp(view->given.shape, shape) != 0)
+    return arena_format(&views->context->arena, "%s is bound as a %.*s, but the shader declares a %s",
+                        views_name(views, view), SHOW(string_from(view->given.shape)), shape)
         .data;
   view->declared = declared;
   view->stride = kind == DXK_VIEW_STRUCTURED ? MAXIMUM(declared.detail, 1) : 1;

@@ -43,7 +43,7 @@ typedef struct Extent {
 // The texels of one mip level. Layers count as depth.
 Extent view_extent(const View *view, uint32_t level);
 
-// The offset of a mip level's first byte.
-uint64_t view_level_offset(const View *view, uint32_t level);
+// How many texels stand before a mip level of layer `z`, or before slice `z` of that level of a volume.
+uint64_t view_slice_start(const View *view, uint32_t level, uint32_t z);
 
 #endif

@@ -98,3 +98,13 @@ compares 0 'BufferFloatULP, ULPT: 0, ZeroTolerance: 1e-6' -1e-7 1e-7
 compares 1 'BufferFloatEpsilon, Epsilon: 0.5' 1.5 1
 compares 1 'BufferFloatEpsilon, Epsilon: 0.5' nan 1
 compares 1 BufferExact -0 0
+
+# rejects_texture KIND PROPERTIES TEXT
+rejects_texture() {
+  rejects "s/Kind: RWStructuredBuffer/Kind: $1/; s/Name: Out, Format/OutputProps: {Width: 1, $2}, &/" "$3"
+}
+rejects_texture RWTexture1D 'Height: 2, Depth: 1' 'a Texture1D needs a Height of 1'
+rejects_texture Texture2DArray 'Height: 1, Depth: 2' 'needs a Depth of 1; ArraySlices counts layers'
+rejects_texture Texture3D 'Height: 1, Depth: 2, ArraySlices: 2' 'needs ArraySlices to be 1'
+rejects_texture TextureCube 'Height: 1, Depth: 1' 'needs ArraySlices to be 6'
+rejects_texture TextureCubeArray 'Height: 1, Depth: 1, ArraySlices: 8' 'a multiple of 6'

@@ -9,7 +9,7 @@ enum { VIEW_COUNT = 6 };
 
 typedef struct Scene {
   uint16_t volume[2 * (8 + 1)];
-  uint8_t rows[6], colours[8];
+  uint8_t rows[9], colours[8];
   int32_t samples[4];
   uint32_t counts[4];
   float out[6];
@@ -21,7 +21,7 @@ typedef struct Scene {
 static void set_scene(Scene *scene) {
   *scene = (Scene){
       .volume = {[15] = 0x4200, [16] = 0xC000, [8] = 0x3C00}, // as halves: 3, -2 and 1
-      .rows = {1, 2, 3, 4, 5, 6},
+      .rows = {1, 2, 10, 3, 4, 20, 5, 6, 30},                 // each layer with its second mip level
       .colours = {51},
       .samples = {-1, -2, -3, -4},
       .counts = {0, 0, 10, 0},
@@ -29,7 +29,7 @@ static void set_scene(Scene *scene) {
           {"volume", DXK_VIEW_TEXTURE, .index = 0, MEMORY(scene->volume), .channel_bits = 16, .width = 2,
            .height = 2, .depth = 2, .mip_levels = 2},
           {"rows", DXK_VIEW_TEXTURE, .index = 1, MEMORY(scene->rows), .channel_bits = 8, .width = 2,
-           .depth = 3},
+           .depth = 3, .mip_levels = 2, .shape = "Texture1DArray"},
           {"samples", DXK_VIEW_TEXTURE, .index = 2, MEMORY(scene->samples), .width = 2, .samples = 2},
           {"colours", DXK_VIEW_TEXTURE, true, .index = 0, MEMORY(scene->colours),
            .channel_type = DXK_CHANNEL_UNORM, .channel_bits = 8, .depth = 2},
@@ -69,6 +69,10 @@ static void bad_views_are_refused_before_the_shader_starts(void **state) {
   assert_refused(state, &scene, 65536, DXK_MISUSE, "at most 65535 groups");
   scene.views[0].size -= 1;
   assert_refused(state, &scene, 1, DXK_INVALID, "'volume' has 35 bytes, but its dimensions need 36");
+  scene.views[1].size -= 1;
+  assert_refused(state, &scene, 1, DXK_INVALID, "'rows' has 8 bytes, but its dimensions need 9");
+  scene.views[1].shape = "Texture2D";
+  assert_refused(state, &scene, 1, DXK_INVALID, "as a Texture2D, but the shader declares a Texture1DArray");
   scene.views[1].data = nullptr;
   assert_refused(state, &scene, 1, DXK_MISUSE, "'rows' has a size but no data");
   scene.views[1].channel_bits = 12;
