@@ -80,8 +80,10 @@ T faceforward(A normal, B ray, C surface_normal) {
   return select(dot((T)ray, (T)surface_normal) < 0, (T)normal, -(T)normal);
 }
 
-template <typename T> vector<T, 4> dst(vector<T, 4> a, vector<T, 4> b) {
-  return vector<T, 4>(1, a.y * b.y, a.z, b.w);
+template <typename A, typename B, typename T = vector<__dxk::scalar<__dxk::common<A, B> >, 4> >
+T dst(A first, B second) {
+  T a = (T)first, b = (T)second;
+  return T(1, a.y * b.y, a.z, b.w);
 }
 
 template <typename A, typename B, typename C, typename T = __dxk::real<__dxk::common<A, B, C> > >

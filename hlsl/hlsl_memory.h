@@ -25,6 +25,11 @@ enum MEMORY_TYPE_FLAG {
 };
 enum BARRIER_SEMANTIC_FLAG { GROUP_SYNC = 1, GROUP_SCOPE = 2, DEVICE_SCOPE = 4 };
 void Barrier(uint memory, uint semantics) __DXK_OP(BarrierByMemoryType, void);
+
+// The barrier for all UAVs covers the one for a single resource.
+template <typename T> void Barrier(RWBuffer<T> buffer, uint semantics) { Barrier(UAV_MEMORY, semantics); }
+template <typename T> void Barrier(RWStructuredBuffer<T> buffer, uint semantics) { Barrier(UAV_MEMORY, semantics); }
+inline void Barrier(RWByteAddressBuffer buffer, uint semantics) { Barrier(UAV_MEMORY, semantics); }
 #endif
 
 // dxilkit packs a cbuffer anew, since clang does it wrongly, unless it finds this mark on a member.

@@ -159,6 +159,9 @@ static int repair_line(void *user, char *line) {
     if (strstr(line, " = addrspacecast <"))
       return refuse(repair, nullptr,
                     "clang 22 cannot pass a matrix of bools to a function; use a matrix of integers");
+    if (strstr(line, " = insertelement <") && strstr(line, " x i1> ") && !strstr(line, ", i1 "))
+      return refuse(repair, nullptr,
+                    "clang 22 cannot read a row of a matrix of bools; use a matrix of integers");
   }
   if ((*line == ' ' && (test_whole_bool(repair, line) || return_loaded_struct(repair, line))) ||
       ask_for_stride(repair, line))

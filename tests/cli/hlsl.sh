@@ -13,6 +13,18 @@ for source in fixtures/hlsl/*.hlsl; do
   done
 done
 
+# A scalar where dst takes a vector, and a barrier on one resource.
+cat >"$WORK/forms.hlsl" <<'END'
+RWBuffer<float4> Out;
+[numthreads(1, 1, 1)] void main() {
+  Out[0] = dst(2.0, float4(3, 4, 5, 6));
+  Barrier(Out, GROUP_SCOPE | GROUP_SYNC);
+}
+END
+expect_status 0 dxilkit compile "$WORK/forms.hlsl" -T cs_6_8 -S
+expect_text "$WORK/out" 'float 1.000000e+00, float 8.000000e+00, float 2.000000e+00, float 6.000000e+00'
+expect_text "$WORK/out" 'barrierByMemoryType(i32 244, i32 1, i32 3)'
+
 # Names that a shell or clang could take for something else.
 cd "$WORK"
 mkdir '@ folder'
@@ -56,6 +68,7 @@ refuses 'no matching function' "$main { uint local = 0; InterlockedAdd(local, 1)
 refuses 'cbuffer C: clang 22 lays out a matrix' "cbuffer C { float3x3 m; }; $main { Out[0] = m[1][1]; }"
 refuses 'in an array of structs' "struct S { float a; float2 b; }; cbuffer C { S s[2]; }; $main { Out[0] = s[1].a; }"
 refuses 'matrix of bools' "$main { bool2x2 m = (bool)Out[1]; Out[0] = transpose(m)[0][1]; }"
+refuses 'row of a matrix of bools' "$main { bool2x2 m = (bool)Out[1]; bool2 row = m[1]; Out[0] = row.x; }"
 refuses 'bad.hlsl:1:75: error: clang 22 transposes' \
   "$main { float2x2 m[1] = {float2x2(1, 2, 3, 4)}; Out[0] = m[0][0][1]; }"
 refuses 'clang 22 transposes' "$main { float2x2 m = Out[1]; float4 v = {m}; Out[0] = v.y; }"
