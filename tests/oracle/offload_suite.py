@@ -34,20 +34,20 @@ def conditions(text, keyword):
     return [holds(part) for line in re.findall(keyword + ":(.*)", text) for part in line.split(",")]
 
 
-def named_file(path, text, command, suffix):
-    """The text of a file that a test's command names: one beside the test, or a piece that split-file cuts out."""
-    place, name = re.search(rf"%([tS])/(\S+\.{suffix})", command).groups()
-    if place == "S":
-        return (path.parent / name).read_text()
+def files_of(path, text, build, run):
+    """The pieces that split-file cuts out for a test, with its shader and its pipeline under fixed names."""
     files = {}
     for whole in [text, *((path.parent / other).read_text() for other in re.findall(r"split-file %S/(\S+)", text))]:
         pieces = re.split(r"(?m)^(?:#|//)--- *(\S+).*\n", whole)
         files.update(zip(pieces[1::2], pieces[2::2]))
-    return files[name]
+    for command, fixed in ((build, "source.hlsl"), (run, "pipeline.yaml")):
+        place, name = re.search(rf"%([tS])/(\S+\{Path(fixed).suffix})", command).groups()
+        files[fixed] = (path.parent / name).read_text() if place == "S" else files[name]
+    return files
 
 
 def compute_tests(suite):
-    """Yields the name, source, pipeline, DXC options and whether DXC is known to fail."""
+    """Yields the name, files, DXC options and whether DXC is known to fail."""
     for path in sorted((suite / "test").rglob("*")):
         if path.suffix not in (".test", ".yaml") or "Tools" in path.parts:
             continue
@@ -60,8 +60,8 @@ def compute_tests(suite):
             continue
         for build, run in zip(builds, runs):
             options = re.sub(r"%if.*%}|-Fo +\S+|%\S+|-f(vk|spv)\S+", "", build).split()
-            yield (str(path.relative_to(suite / "test").with_suffix("")), named_file(path, text, build, "hlsl"),
-                   named_file(path, text, run, "yaml"), options, any(conditions(text, "XFAIL")))
+            yield (str(path.relative_to(suite / "test").with_suffix("")), files_of(path, text, build, run),
+                   options, any(conditions(text, "XFAIL")))
 
 
 def steps(settings, options):
@@ -70,6 +70,7 @@ def steps(settings, options):
         yield "compile", [dxc / "dxc", *options, "source.hlsl", "-Fo", "shader.dxil"]
     else:
         ours = [word for flag in ("-T", "-E") if flag in options for word in options[options.index(flag):][:2]]
+        ours += [word for word in options if word.startswith("-D")]
         ours += ["--enable-16bit-types"] if "-enable-16bit-types" in options else []
         yield "compile", [dxilkit, "compile", "source.hlsl", "-" + settings.compiler, *ours, "-o", "shader.dxil"]
         yield "dxv", [dxc / "dxv", "shader.dxil"]
@@ -106,11 +107,12 @@ def main():
     settings = parser.parse_args()
     totals, ratios = collections.Counter(), []
     with tempfile.TemporaryDirectory() as folder:
-        for name, source, pipeline, options, dxc_fails in compute_tests(settings.suite):
+        for name, files, options, dxc_fails in compute_tests(settings.suite):
             if not re.search(settings.only, name):
                 continue
-            Path(folder, "source.hlsl").write_text(source)
-            Path(folder, "pipeline.yaml").write_text(pipeline)
+            for file, text in files.items():
+                Path(folder, Path(file).name).write_text(text)
+            pipeline = files["pipeline.yaml"]
             outcome, error = attempt(settings, folder, options)
             if outcome != "passed":
                 outcome = "known fault of DXC" if dxc_fails and settings.compiler == "dxc" else outcome
