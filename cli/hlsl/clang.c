@@ -25,20 +25,14 @@ char *clang_join(const char *first, const char *second) {
   return joined;
 }
 
-static char *header_path(const Clang *clang, const HlslHeader *header) {
-  char *path;
-  return asprintf(&path, "%s/%s", clang->folder, header->name) < 0 ? nullptr : path;
-}
-
 static int write_header(const Clang *clang, const HlslHeader *header) {
   // Diagnostics and debug information then name the header, not the temporary folder.
   char *text;
-  int size = asprintf(&text, "#line 1 \"%s\"\n%s", header->name, header->text);
+  int size = asprintf(&text, "#line 1 \"%s\"\n%s", header->name + 1, header->text);
   if (size < 0)
     return cli_error("out of memory");
-  char *path = header_path(clang, header);
-  int status =
-      path ? cli_write(path, (dxk_bytes){(const uint8_t *)text, (size_t)size}) : cli_error("out of memory");
+  char *path = clang_join(clang->folder, header->name);
+  int status = path ? cli_write(path, (dxk_bytes){(const uint8_t *)text, (size_t)size}) : EXIT_USAGE;
   free(path);
   free(text);
   return status;
@@ -76,7 +70,7 @@ static void discard(char *path) {
 
 void clang_end(Clang *clang) {
   for (const HlslHeader *header = hlsl_headers; header->name && clang->folder; header++)
-    discard(header_path(clang, header));
+    discard(clang_join(clang->folder, header->name));
   for (size_t i = 0; i < CLANG_FILES; i++)
     discard(clang->files[i]);
   discard(clang->folder);

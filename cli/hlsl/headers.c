@@ -28,11 +28,11 @@ static const char waves_text[] = {
 #embed "../../hlsl/hlsl_waves.h" suffix(, 0)
 };
 
-const HlslHeader hlsl_headers[] = {{"hlsl.h", main_text},
-                                   {"hlsl_bits.h", bits_text},
-                                   {"hlsl_geometry.h", geometry_text},
-                                   {"hlsl_math.h", math_text},
-                                   {"hlsl_memory.h", memory_text},
-                                   {"hlsl_types.h", types_text},
-                                   {"hlsl_waves.h", waves_text},
+const HlslHeader hlsl_headers[] = {{"/hlsl.h", main_text},
+                                   {"/hlsl_bits.h", bits_text},
+                                   {"/hlsl_geometry.h", geometry_text},
+                                   {"/hlsl_math.h", math_text},
+                                   {"/hlsl_memory.h", memory_text},
+                                   {"/hlsl_types.h", types_text},
+                                   {"/hlsl_waves.h", waves_text},
                                    {}};

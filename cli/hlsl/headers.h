@@ -3,7 +3,8 @@
 #define DXK_CLI_HLSL_HEADERS_H
 
 typedef struct HlslHeader {
-  const char *name, *text;
+  const char *name; // starts with a slash, to follow a folder
+  const char *text;
 } HlslHeader;
 
 // Ends with a null name.

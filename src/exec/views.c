@@ -131,11 +131,11 @@ static uint64_t texels_in(const View *view, uint32_t levels) {
 }
 
 uint64_t view_slice_start(const View *view, uint32_t level, uint32_t z) {
-  if (!z)
-    return texels_in(view, level);
-  Extent extent = view_extent(view, level);
-  uint64_t pitch =
-      is_volume(view) ? (uint64_t)extent.width * extent.height : texels_in(view, view->given.mip_levels);
+  uint64_t pitch = view->layer_texels;
+  if (is_volume(view)) {
+    Extent extent = view_extent(view, level);
+    pitch = (uint64_t)extent.width * extent.height;
+  }
   return texels_in(view, level) + z * pitch;
 }
 
@@ -164,8 +164,8 @@ static const char *adopt_format(Views *views, View *view) {
   Arena *arena = &views->context->arena;
   if (view->channel_count > 4 || (view->channel_type == DXK_CHANNEL_FLOAT && view->channel_bits == 8))
     return arena_format(arena, "%s has a format that Direct3D lacks", views_name(views, view)).data;
-  uint64_t needed = texels_in(view, given->mip_levels) * (is_volume(view) ? 1 : given->depth) *
-                    given->samples * view->stride;
+  view->layer_texels = texels_in(view, given->mip_levels);
+  uint64_t needed = view->layer_texels * (is_volume(view) ? 1 : given->depth) * given->samples * view->stride;
   if (needed > view->size)
     return arena_format(arena, "%s has %u bytes, but its dimensions need %llu", views_name(views, view),
                         view->size, (unsigned long long)needed)

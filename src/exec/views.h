@@ -13,6 +13,7 @@ typedef struct View {
   ResourceProperties declared;
   uint32_t stride; // of a structure or a texel
   uint32_t channel_type, channel_bits, channel_count;
+  uint64_t layer_texels; // in all mip levels of one layer, or of a volume
 } View;
 
 // A handle is an index into `items`. Item 0 is empty: reads give zeros and writes are dropped.
