@@ -231,6 +231,8 @@ bool bitcode_read_metadata(Reader *reader) {
       !VECTOR_RESERVE(reader->context, &reader->metadata, expected))
     return false;
   bool has_runs = stream->scope.width == 3 && !block.first_number && block.first_id == 1 && !reader->body;
+  if (stream->scope.width == 3 && !(reader->options & BITCODE_SKIP_LINKAGE))
+    bitcode_run_fixed_kinds(reader);
   for (;;) {
     if (has_runs)
       bitcode_run_metadata(reader);

@@ -1,5 +1,5 @@
 // The type table.
-#include "bitcode/reader.h"
+#include "bitcode/runs.h"
 
 enum { WIDEST_INTEGER = (1 << 23) - 1, ADDRESS_SPACE_BITS = 24 };
 
@@ -230,13 +230,14 @@ bool bitcode_read_types(Reader *reader) {
   if (reader->types.count)
     return stream_fail(stream, "expected one type table, found a second");
   TypeTable table = {.reader = reader};
+  unsigned type_width = 0;
   while (stream_next_record(stream)) {
     if (stream->code == TYPES_COUNT)
-      read_count(&table);
+      type_width = read_count(&table) ? bitcode_match_style(reader, STYLE_TYPES) : 0;
     else if (stream->code == TYPES_STRUCT_NAME)
       read_name(&table);
-    else
-      define_type(&table);
+    else if (define_type(&table) && type_width)
+      table.defined = bitcode_run_pointers(reader, type_width, table.defined, table.heights.items);
   }
   VECTOR_FREE(reader->context, &table.heights);
   if (table.defined != reader->types.count)

@@ -154,7 +154,7 @@ static ALWAYS_INLINE bool read_load(const Reader *reader, Run *run, uint64_t wor
   if (UNLIKELY(!is_scalar(type) || type != stated_type(reader, word, type_width)))
     return false;
   run->operands[run->operand_count] = pointer->value;
-  // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): `type_width` is at most WIDEST_TYPE_NUMBER.
+  // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): `type_width` is below 16.
   return finish_access(run, IR_LOAD, type, word >> type_width, 5, position);
 }
 

@@ -1,27 +1,19 @@
 // Runs of constants and of metadata, and the test of whether a block is encoded as runs expect.
 #include "bitcode/runs.h"
 
-enum { WIDEST_TYPE_NUMBER = 16 };
-
 unsigned bitcode_match_style(const Reader *reader, Style style) {
   const BlockStyle *wanted = &bitcode_styles[style];
   const Scope *scope = &reader->stream.scope;
-  if (reader->modern || scope->width != wanted->width || scope->abbreviations.count < wanted->inherited)
-    return 0;
   unsigned type_width = bit_length(reader->types.count);
-  for (unsigned index = 0; index < wanted->inherited; index++) {
+  if (reader->modern || scope->width != wanted->width || scope->abbreviations.count < wanted->count)
+    return 0;
+  for (unsigned index = 0; index < wanted->count; index++) {
     const Form *form = &wanted->forms[index];
     const Abbreviation *found = &scope->abbreviations.items[index];
-    if (found->field_count != form->count)
+    if (found->form != form || (form->open_width && found->fields[form->open_field].width != type_width))
       return 0;
-    for (unsigned position = 0; position < form->count; position++) {
-      const Field *a = &form->fields[position], *b = &found->fields[position];
-      if (a->encoding != b->encoding || a->literal != b->literal ||
-          (a->width == WIDTH_OF_TYPES ? type_width : a->width) != b->width)
-        return 0;
-    }
   }
-  return type_width <= WIDEST_TYPE_NUMBER ? type_width : 0;
+  return type_width;
 }
 
 void bitcode_run_constants(Reader *reader, unsigned type_width, IrType *type) {
@@ -76,12 +68,32 @@ static ALWAYS_INLINE uint64_t take_references(const uint8_t *data, uint64_t posi
   return position;
 }
 
+// Gives the position after the characters, or 0 if they come too near the end.
+static ALWAYS_INLINE uint64_t take_string(Reader *reader, uint64_t position, IrMetadataNode *node) {
+  const uint8_t *data = reader->stream.bytes.data;
+  uint64_t word = run_load(data, position) >> 3;
+  position += 3;
+  uint32_t size = run_take(&word, &position);
+  uint64_t end = position + (uint64_t)size * 8;
+  uint8_t *text = end < reader->stream.safe_end && size != UINT32_MAX
+                      ? arena_allocate(&reader->context->arena, (size_t)size + 8, 1)
+                      : nullptr;
+  if (!text)
+    return 0;
+  *node = (IrMetadataNode){IR_METADATA_STRING, .count = size, .text = (const char *)text};
+  for (; position < end; position += 56, text += 7)
+    store_u64(text, run_load(data, position));
+  return end;
+}
+
 void bitcode_run_metadata(Reader *reader) {
   enum { PLAIN_VALUE = ENTRY_PLAIN | METADATA_VALUE << 3 | 2 << 9, PLAIN_VALUE_BITS = 15 };
   enum { PLAIN_TUPLE = ENTRY_PLAIN | METADATA_TUPLE << 3, PLAIN_TUPLE_BITS = 9 };
   Stream *stream = &reader->stream;
   IrModule *module = reader->module;
   const uint8_t *data = stream->bytes.data;
+  const Abbreviations *known = &stream->scope.abbreviations;
+  bool has_strings = known->count && known->items[0].form;
   uint32_t defined = reader->metadata.count;
   uint32_t room = MINIMUM(reader->metadata.capacity, module->metadata.capacity - 1);
   for (uint64_t position = stream->position; position < stream->safe_end && defined < room; defined++) {
@@ -106,7 +118,8 @@ void bitcode_run_metadata(Reader *reader) {
       if (!operands || !(position = take_references(data, position, operands, count, defined)))
         break;
       *node = (IrMetadataNode){IR_METADATA_TUPLE, .count = count, .operands = operands};
-    } else {
+    } else if ((word & 7) != ENTRY_FIRST_ABBREVIATION || !has_strings ||
+               !(position = take_string(reader, position, node))) {
       break;
     }
     reader->metadata.items[defined] = (MetadataEntry){defined + 1, 0};
@@ -114,4 +127,55 @@ void bitcode_run_metadata(Reader *reader) {
   }
   reader->metadata.count = defined;
   module->metadata.count = defined + 1;
+}
+
+// Four characters as a plain record holds them, in two chunks each.
+static ALWAYS_INLINE uint64_t plain_text_bits(uint32_t characters) {
+  uint64_t word = (characters & 0xFFFF) | (uint64_t)(characters >> 16) << 24;
+  word = (word & UINT64_C(0x0000FF0000FF)) | (word & UINT64_C(0x00FF0000FF00)) << 4;
+  return word + (word & UINT64_C(0x0E00E00E00E0)) + UINT64_C(0x020020020020);
+}
+
+static ALWAYS_INLINE bool spells(const uint8_t *data, uint64_t position, String name) {
+  uint64_t differences = 0;
+  size_t at = 0;
+  for (; at + 4 <= name.size; at += 4, position += 8 * CHUNK_BITS)
+    differences |=
+        low_bits(run_load(data, position), 48) ^ plain_text_bits(load_u32((const uint8_t *)name.data + at));
+  for (; at < name.size; at++, position += 2 * CHUNK_BITS)
+    differences |= (run_load(data, position) ^ plain_text_bits((uint8_t)name.data[at])) & 0xFFF;
+  return !differences;
+}
+
+void bitcode_run_fixed_kinds(Reader *reader) {
+  enum { PLAIN_KIND = ENTRY_PLAIN | METADATA_KIND << 3, HEADER_BITS = 3 + 3 * CHUNK_BITS };
+  Stream *stream = &reader->stream;
+  for (uint32_t kind = 0; kind < IR_FIXED_KIND_COUNT && !reader->low_kinds[kind]; kind++) {
+    String name = reader->module->metadata_kinds.items[kind];
+    uint64_t start = stream->position + HEADER_BITS, end = start + name.size * 2 * CHUNK_BITS;
+    if (end >= stream->safe_end ||
+        low_bits(run_load(stream->bytes.data, stream->position), HEADER_BITS) !=
+            (PLAIN_KIND | (name.size + 1) << 9 | kind << 15) ||
+        !spells(stream->bytes.data, start, name))
+      return;
+    reader->low_kinds[kind] = kind + 1;
+    stream->position = end;
+  }
+}
+
+uint32_t bitcode_run_pointers(Reader *reader, unsigned type_width, uint32_t defined, uint32_t *heights) {
+  enum { ID_BITS = 4, ID_POINTER = 4 };
+  Stream *stream = &reader->stream;
+  IrType *types = reader->types.items;
+  for (; stream->position < stream->safe_end && defined < reader->types.count; defined++) {
+    uint64_t word = run_load(stream->bytes.data, stream->position),
+             pointee = low_bits(word >> ID_BITS, type_width);
+    if ((word & 15) != ID_POINTER || pointee >= defined || types[pointee] <= IR_METADATA || types[defined] ||
+        heights[pointee] > DXK_MOST_NESTING ||
+        !(types[defined] = ir_pointer_to(reader->module, types[pointee], 0)))
+      break;
+    heights[defined] = heights[pointee] + 1;
+    stream->position += ID_BITS + type_width;
+  }
+  return defined;
 }

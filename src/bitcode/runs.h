@@ -46,4 +46,10 @@ void bitcode_run_constants(Reader *reader, unsigned type_width, IrType *type);
 // For a block whose ids have three bits, and whose first node has number 0 and id 1.
 void bitcode_run_metadata(Reader *reader);
 
+// For a block whose ids have three bits: the attachment kinds that every module lists first.
+void bitcode_run_fixed_kinds(Reader *reader);
+
+// For a block that matches STYLE_TYPES: pointers to earlier types. Gives the new number of defined types.
+uint32_t bitcode_run_pointers(Reader *reader, unsigned type_width, uint32_t defined, uint32_t *heights);
+
 #endif

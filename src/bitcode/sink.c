@@ -137,18 +137,9 @@ static ALWAYS_INLINE void put_field(Sink *sink, const Field *field, uint64_t val
   }
 }
 
-static bool has_array(const Form *form) {
-  return form->count > 2 && form->fields[form->count - 2].encoding == FIELD_ARRAY;
-}
-
-// The operands that come before the form's array, or all of them.
-static uint32_t scalars_of(const Form *form) {
-  return form->count - (has_array(form) ? 3U : 1U);
-}
-
 static bool fits_form(const Sink *sink, const Form *form) {
-  uint32_t scalars = scalars_of(form), count = sink->operands.count;
-  if (has_array(form) ? count < scalars : count != scalars)
+  uint32_t scalars = form_scalar_count(form), count = sink->operands.count;
+  if (form_has_array(form) ? count < scalars : count != scalars)
     return false;
   for (uint32_t index = 0; index < count; index++)
     if (!fits_field(sink, &form->fields[index < scalars ? index + 1 : scalars + 2],
@@ -158,12 +149,12 @@ static bool fits_form(const Sink *sink, const Form *form) {
 }
 
 static void put_abbreviated(Sink *sink, const Form *form, uint32_t code) {
-  uint32_t scalars = scalars_of(form), count = sink->operands.count;
+  uint32_t scalars = form_scalar_count(form), count = sink->operands.count;
   const uint64_t *operands = sink->operands.items;
   put_field(sink, form->fields, code);
   for (uint32_t index = 0; index < scalars; index++)
     put_field(sink, &form->fields[index + 1], operands[index]);
-  if (!has_array(form))
+  if (!form_has_array(form))
     return;
   put_vbr(sink, count - scalars, 6);
   for (uint32_t index = scalars; index < count; index++)

@@ -387,9 +387,8 @@ static const char *find_fault(const Field *fields, uint32_t scalar_count, uint32
   return nullptr;
 }
 
-static bool add_abbreviation(Stream *stream, Abbreviations *list, Abbreviation abbreviation) {
-  if (!WITHIN_LIMIT(stream->context, ABBREVIATIONS, list->count + 1))
-    return false;
+// Makes room for one more.
+static ALWAYS_INLINE bool extend_abbreviations(Stream *stream, Abbreviations *list) {
   if (list->count >= list->capacity) {
     list->capacity = 2 * list->count + 8;
     Abbreviation *items = arena_allocate(&stream->context->arena, list->capacity, sizeof *items);
@@ -399,8 +398,42 @@ static bool add_abbreviation(Stream *stream, Abbreviations *list, Abbreviation a
       memcpy(items, list->items, list->count * sizeof *items);
     list->items = items;
   }
+  return true;
+}
+
+static bool add_abbreviation(Stream *stream, Abbreviations *list, Abbreviation abbreviation) {
+  if (!WITHIN_LIMIT(stream->context, ABBREVIATIONS, list->count + 1) || !extend_abbreviations(stream, list))
+    return false;
   list->items[list->count++] = abbreviation;
   return true;
+}
+
+// Takes the definitions that follow for as long as each is the form for its place in `list`. Comparing bits
+// is several times faster than decoding them.
+static void take_forms(Stream *stream, Abbreviations *list, const Form *forms, uint32_t count) {
+  Cursor cursor = cursor_of(stream);
+  unsigned id_width = stream->scope.width;
+  while (list->count < count && cursor.position < cursor.safe_end && id_width <= 4) {
+    const Form *form = &forms[list->count];
+    unsigned size = id_width + form->definition_size;
+    uint64_t bits = peek(&cursor) & ((UINT64_C(1) << size) - 1),
+             open = bits >> id_width & form->open_width * 15;
+    if (bits != (ENTRY_DEFINITION | (form->definition | open) << id_width) || (form->open_width && !open) ||
+        !extend_abbreviations(stream, list))
+      break;
+    const Field *fields = form->fields;
+    if (open) {
+      Field *copy = arena_allocate(&stream->context->arena, 1, sizeof form->fields);
+      if (!copy)
+        break;
+      fields = memcpy(copy, form->fields, sizeof form->fields);
+      copy[form->open_field].width = (uint8_t)(open >> trailing_zeros(form->open_width));
+    }
+    list->items[list->count++] = (Abbreviation){fields, form->count, 1 + form_scalar_count(form),
+                                                form_has_array(form) ? FIELD_ARRAY : 0, form};
+    cursor.position += size;
+  }
+  stream->position = cursor.position;
 }
 
 static bool define_abbreviation(Stream *stream, Abbreviations *list) {
@@ -425,8 +458,9 @@ static bool define_abbreviation(Stream *stream, Abbreviations *list) {
       fault = "its chunks are wider than 32 bits";
   }
   stream->position = cursor.position;
-  Abbreviation abbreviation = {fields, count, scalars, scalars < count ? fields[scalars].encoding : 0,
-                               fault ? fault : find_fault(fields, scalars, count)};
+  Abbreviation abbreviation = {fields,  count,
+                               scalars, scalars < count ? fields[scalars].encoding : 0,
+                               nullptr, fault ? fault : find_fault(fields, scalars, count)};
   return !list || add_abbreviation(stream, list, abbreviation);
 }
 
@@ -505,6 +539,18 @@ static Scope read_block_header(Stream *stream) {
   return scope;
 }
 
+// Of the blocks that have abbreviations, as the module holds them.
+static const BlockStyle *style_of_block(uint32_t block) {
+  switch (block) {
+  case BLOCK_TYPES: return &bitcode_styles[STYLE_TYPES];
+  case BLOCK_CONSTANTS: return &bitcode_styles[STYLE_CONSTANTS];
+  case BLOCK_METADATA: return &bitcode_styles[STYLE_METADATA];
+  case BLOCK_NAMES: return &bitcode_styles[STYLE_NAMES];
+  case BLOCK_CODE: return &bitcode_styles[STYLE_CODE];
+  default: return nullptr;
+  }
+}
+
 bool stream_enter(Stream *stream) {
   Scope scope = read_block_header(stream);
   if (scope.width < 1 || scope.width > 32)
@@ -514,6 +560,9 @@ bool stream_enter(Stream *stream) {
       (Abbreviations){stream->inherited[scope.block].items, stream->inherited[scope.block].count};
   stream->parents[stream->depth++] = stream->scope;
   stream->scope = scope;
+  const BlockStyle *style = stream->depth == 2 ? style_of_block(scope.block) : nullptr;
+  if (style && scope.width == style->width)
+    take_forms(stream, &stream->scope.abbreviations, style->forms, style->count);
   return true;
 }
 
@@ -550,6 +599,9 @@ bool stream_read_information(Stream *stream) {
       uint32_t block = (uint32_t)stream->operands[0];
       target = block > BLOCK_MODULE && block < BLOCK_ID_LIMIT ? &stream->inherited[block] : nullptr;
       stream->has_information = true;
+      const BlockStyle *style = style_of_block(block);
+      if (target && style)
+        take_forms(stream, target, style->forms, style->inherited);
     } else if (!stream->has_information && (stream->code == INFO_BLOCK_NAME ||
                                             stream->code == INFO_RECORD_NAME || stream->code == NO_RECORD)) {
       stream_fail(stream, "expected a SET_BLOCK record, found what describes a block");

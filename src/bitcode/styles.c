@@ -1,13 +1,30 @@
 #include "bitcode/styles.h"
 
 // clang-format off
-#define IS(value) {FIELD_LITERAL, 0, value}
-#define FIXED(width) {FIELD_FIXED, width}
-#define VBR(width) {FIELD_VBR, width}
-#define CHAR6 {FIELD_CHAR6, 6}
+// A field is its encoding, width and literal, then the bits that define it and their number. Literals are below
+// 128 and widths below 16, so each takes one chunk.
+#define IS(value) (FIELD_LITERAL, 0, value, 1 | (value) << 1, 9)
+#define SIZED(encoding, width) (encoding, width, 0, (encoding) << 1 | ((width) < 16 ? (width) : 0) << 4, 9)
+#define FIXED(width) SIZED(FIELD_FIXED, width)
+#define VBR(width) SIZED(FIELD_VBR, width)
+#define CHAR6 (FIELD_CHAR6, 6, 0, FIELD_CHAR6 << 1, 4)
 #define TYPE FIXED(WIDTH_OF_TYPES)
-#define ARRAY_OF(element) {FIELD_ARRAY}, element
-#define FORM(...) {sizeof((Field[]){__VA_ARGS__}) / sizeof(Field), {__VA_ARGS__}}
+#define ARRAY_OF(element) (FIELD_ARRAY, 0, 0, FIELD_ARRAY << 1, 4), element
+#define NONE (0, 0, 0, 0, 0)
+
+#define FIELD_OF(encoding, width, literal, bits, size) {encoding, width, literal}
+#define BITS(encoding, width, literal, bits, size) (uint64_t)(bits)
+#define SIZE(encoding, width, literal, bits, size) (size)
+#define IS_THERE(encoding, width, literal, bits, size) ((size) != 0)
+#define IS_OPEN(encoding, width, literal, bits, size) (uint64_t)((width) >= WIDTH_OF_TYPES)
+#define SUM(of, a, b, c, d, e) (of a + of b + of c + of d + of e)
+#define JOIN(of, a, b, c, d, e) (of a | (of b | (of c | (of d | of e << SIZE d) << SIZE c) << SIZE b) << SIZE a)
+#define FORM_OF_FIVE(a, b, c, d, e, ...)                                                                     \
+  {SUM(IS_THERE, a, b, c, d, e), {FIELD_OF a, FIELD_OF b, FIELD_OF c, FIELD_OF d, FIELD_OF e},               \
+   SUM(IS_THERE, a, b, c, d, e) | JOIN(BITS, a, b, c, d, e) << 5, JOIN(IS_OPEN, a, b, c, d, e) << (5 + 4),   \
+   5 + SUM(SIZE, a, b, c, d, e), IS_OPEN b + 2 * IS_OPEN c + 3 * IS_OPEN d + 4 * IS_OPEN e}
+#define EXPANDED(macro, ...) macro(__VA_ARGS__)
+#define FORM(...) EXPANDED(FORM_OF_FIVE, __VA_ARGS__, NONE, NONE, NONE, NONE)
 // clang-format on
 
 static const Form name_forms[] = {

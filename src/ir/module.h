@@ -51,6 +51,7 @@ typedef struct IrTypeInfo {
   bool variadic;   // function
   uint16_t number_count;
   IrType element;
+  IrType pointer; // to this type in address space 0, once there is one
   uint64_t count;
   const IrType *members;
   String name;

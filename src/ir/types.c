@@ -62,7 +62,16 @@ IrType ir_integer_type(IrModule *module, uint32_t bits) {
 }
 
 IrType ir_pointer_type(IrModule *module, IrType pointee, uint32_t address_space) {
-  return intern_type(module, (IrTypeInfo){IR_TYPE_POINTER, .element = pointee, .count = address_space});
+  if (address_space)
+    return intern_type(module, (IrTypeInfo){IR_TYPE_POINTER, .element = pointee, .count = address_space});
+  // These are half of all types. They are found through their pointee, and stay out of the hash table.
+  IrTypeInfo *added = module->types.items[pointee].pointer ? nullptr : append_type(module);
+  if (added) {
+    added->kind = IR_TYPE_POINTER;
+    added->element = pointee;
+    module->types.items[pointee].pointer = module->types.count - 1;
+  }
+  return module->types.items[pointee].pointer;
 }
 
 IrType ir_array_type(IrModule *module, IrType element, uint64_t count) {
