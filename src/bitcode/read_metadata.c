@@ -18,6 +18,9 @@ static COLD IrMetadata fail_number(Reader *reader, uint64_t number) {
 static COLD IrMetadata unresolved(Reader *reader, uint32_t number) {
   if (!(reader->options & BITCODE_VALIDATING) || reader->stream.scope.block == BLOCK_METADATA)
     return fail_number(reader, number);
+  // LLVM makes room for all numbers up to it, so whether it could load the module depends on the machine.
+  if (!WITHIN_LIMIT(reader->context, TABLE_SIZE, number))
+    return 0;
   if (!reader->unresolved)
     reader->unresolved = ir_md_reserve(reader->module, 1);
   return reader->unresolved;
@@ -75,7 +78,7 @@ static bool read_strings(Reader *reader) {
   Bytes lengths = {(const uint8_t *)stream->text.data, (size_t)offset};
   String rest = string_skip(stream->text, (size_t)offset);
   for (; count; count--) {
-    uint64_t size = stream_vbr(lengths, &position, 6);
+    uint64_t size = stream_vbr(lengths, &position, 6, 64);
     if (size > rest.size)
       return stream_fail(stream, "expected a string of %" PRIu64 " bytes, found %zu", size, rest.size);
     if (!add_string(reader, (String){size ? rest.data : "", (size_t)size}))

@@ -103,7 +103,7 @@ static ALWAYS_INLINE uint64_t read_fixed(Cursor *cursor, unsigned width) {
   return value;
 }
 
-uint64_t stream_vbr(Bytes bytes, uint64_t *position, unsigned width) {
+uint64_t stream_vbr(Bytes bytes, uint64_t *position, unsigned width, unsigned bits) {
   uint64_t more = UINT64_C(1) << (width - 1), value = 0, at = *position, word = 0, chunk = more;
   for (unsigned shift = 0, left = 0; chunk & more; shift += width - 1, left -= width, at += width) {
     if (left < width) {
@@ -112,14 +112,14 @@ uint64_t stream_vbr(Bytes bytes, uint64_t *position, unsigned width) {
     }
     chunk = word;
     word >>= width;
-    value |= (chunk & (more - 1)) << (shift & 63);
+    value |= (chunk & (more - 1)) << (shift & (bits - 1));
   }
   *position = at;
   return value;
 }
 
 // Most numbers take one chunk or two. `width` is a constant, at most 8.
-static ALWAYS_INLINE uint64_t read_vbr(Cursor *cursor, unsigned width) {
+static ALWAYS_INLINE uint64_t read_chunks(Cursor *cursor, unsigned width, unsigned bits) {
   uint64_t word = peek(cursor), more = UINT64_C(1) << (width - 1), value = word & (more - 1);
   if (!(word & more)) {
     cursor->position += width;
@@ -130,14 +130,23 @@ static ALWAYS_INLINE uint64_t read_vbr(Cursor *cursor, unsigned width) {
     return value | (word >> 1 & (more - 1) << (width - 1));
   }
   uint64_t after = cursor->position;
-  value = stream_vbr(cursor->stream->bytes, &after, width);
+  value = stream_vbr(cursor->stream->bytes, &after, width, bits);
   cursor->position = after;
   return value;
 }
 
+static ALWAYS_INLINE uint64_t read_vbr(Cursor *cursor, unsigned width) {
+  return read_chunks(cursor, width, 64);
+}
+
+// A code, a count or another number of the stream's own structure.
+static ALWAYS_INLINE uint32_t read_vbr_32(Cursor *cursor, unsigned width) {
+  return (uint32_t)read_chunks(cursor, width, 32);
+}
+
 static uint64_t read_rare_field(const Stream *stream, uint64_t *position, const Field *field) {
   if (field->encoding == FIELD_VBR)
-    return stream_vbr(stream->bytes, position, field->width);
+    return stream_vbr(stream->bytes, position, field->width, 64);
   uint64_t low = stream_peek(stream->bytes, *position), high = stream_peek(stream->bytes, *position + 32);
   *position += field->width;
   return field->encoding == FIELD_CHAR6 ? (uint8_t)CHAR6_ALPHABET[low & 63]
@@ -225,7 +234,7 @@ static bool read_plain_text(Stream *stream, uint32_t count) {
 }
 
 static ALWAYS_INLINE bool read_plain_record(Stream *stream, Cursor cursor) {
-  uint32_t code = stream->code = (uint32_t)read_vbr(&cursor, 6), count = (uint32_t)read_vbr(&cursor, 6);
+  uint32_t code = stream->code = read_vbr_32(&cursor, 6), count = read_vbr_32(&cursor, 6);
   stream->position = cursor.position;
   if (UNLIKELY(!make_room(stream, count, 6)))
     return false;
@@ -279,7 +288,7 @@ static bool read_characters(Stream *stream, uint32_t count, unsigned width) {
 
 static bool read_array(Stream *stream, const Field *element) {
   Cursor cursor = cursor_of(stream);
-  uint32_t count = (uint32_t)read_vbr(&cursor, 6);
+  uint32_t count = read_vbr_32(&cursor, 6);
   stream->position = cursor.position;
   if (element->encoding != FIELD_VBR && rest_is_text(stream, stream->code, stream->count)) {
     // DXC reads the bytes of a metadata string whatever width its abbreviation states.
@@ -306,7 +315,7 @@ static bool read_array(Stream *stream, const Field *element) {
 }
 
 static bool read_blob(Stream *stream) {
-  uint32_t size = (uint32_t)stream_vbr(stream->bytes, &stream->position, 6);
+  uint32_t size = (uint32_t)stream_vbr(stream->bytes, &stream->position, 6, 32);
   uint64_t offset = align_up(stream->position, 32) / 8;
   if (stream->strict)
     return stream_fail(stream, "expected operands, found a blob, which DXIL does not allow");
@@ -438,7 +447,7 @@ static void take_forms(Stream *stream, Abbreviations *list, const Form *forms, u
 
 static bool define_abbreviation(Stream *stream, Abbreviations *list) {
   Cursor cursor = cursor_of(stream);
-  uint32_t count = (uint32_t)read_vbr(&cursor, 5), scalars = count;
+  uint32_t count = read_vbr_32(&cursor, 5), scalars = count;
   if (!count)
     return stream_fail(stream, "expected an abbreviation with fields, found an empty one");
   if ((uint64_t)count * 4 > stream_bits_left(stream))
@@ -491,7 +500,7 @@ static void leave_block(Stream *stream) {
 static Entry read_other_entry(Stream *stream, uint32_t id) {
   stream->code = NO_RECORD;
   if (id == ENTRY_BLOCK) {
-    stream->block = (uint32_t)stream_vbr(stream->bytes, &stream->position, 8);
+    stream->block = (uint32_t)stream_vbr(stream->bytes, &stream->position, 8, 32);
     return AT_BLOCK;
   }
   if (id == ENTRY_END) {
@@ -530,7 +539,7 @@ Entry stream_next(Stream *stream) {
 
 static Scope read_block_header(Stream *stream) {
   Cursor cursor = cursor_of(stream);
-  Scope scope = {stream->block, (uint32_t)read_vbr(&cursor, 4)};
+  Scope scope = {stream->block, read_vbr_32(&cursor, 4)};
   cursor.position = align_up(cursor.position, 32);
   uint64_t words = read_fixed(&cursor, 32);
   stream->position = cursor.position;

@@ -97,8 +97,9 @@ static inline uint64_t stream_peek(Bytes bytes, uint64_t position) {
   return load_u64(bytes.data + (position >> 3)) >> (position & 7);
 }
 
-// Reads a number in chunks of `width` bits, from 1 to 32, and advances `*position`.
-uint64_t stream_vbr(Bytes bytes, uint64_t *position, unsigned width);
+// Reads a number in chunks of `width` bits, from 1 to 32, and advances `*position`. LLVM gathers it in a word
+// of 32 or 64 `bits`, where the chunks of an overlong number start over at the bottom.
+uint64_t stream_vbr(Bytes bytes, uint64_t *position, unsigned width, unsigned bits);
 
 static inline uint64_t stream_bits_left(const Stream *stream) {
   return stream->end - MINIMUM(stream->position, stream->end);

@@ -202,6 +202,27 @@ static void validation_leaves_unresolved_metadata_to_the_verifier(void **state) 
   IrMetadata missing = ir_md_operand(module, 1, 0);
   assert_in_range(missing, 2, module->metadata.count - 1);
   assert_int_equal(ir_metadata(module, missing)->kind, IR_METADATA_NULL);
+
+  bitcode = build(*state, &(Case){STYLE_METADATA, {RECORD(METADATA_TUPLE, 1 << 29)}});
+  assert_null(bitcode_read(*state, buffer_as_bytes(&bitcode), nullptr, BITCODE_VALIDATING));
+  assert_int_equal(((Context *)*state)->status, DXK_LIMIT);
+}
+
+// The count is seven empty chunks and then a 1, which LLVM shifts by 35 modulo 32.
+static void an_overlong_count_wraps_as_in_llvm(void **state) {
+  Buffer out = {.context = *state};
+  Sink sink;
+  sink_begin(&sink, &out);
+  sink_enter(&sink, &bitcode_styles[STYLE_MODULE]);
+  sink_enter(&sink, &bitcode_styles[STYLE_PLAIN_METADATA]);
+  buffer_u64(&out, ENTRY_PLAIN | METADATA_TUPLE << 3 | (UINT64_C(0x20820820820) | UINT64_C(1) << 42) << 9);
+  buffer_u32(&out, 0);
+  sink.bit_count = 9; // the last of eight operands that are 0
+  sink_leave(&sink);
+  sink_leave(&sink);
+  const IrModule *module = bitcode_read(*state, buffer_as_bytes(&out), nullptr, 0);
+  assert_context_ok(*state);
+  assert_int_equal(ir_md_count(module, 1), 8);
 }
 
 // Each repeat of a name would copy all the operands before it.
@@ -236,9 +257,11 @@ static void another_llvm_is_refused_by_version(void **state) {
 }
 
 int main() {
-  const struct CMUnitTest tests[] = {
-      CONTEXT_TEST(each_fault_is_named_and_placed), CONTEXT_TEST(only_tolerant_reading_passes_over_extras),
-      CONTEXT_TEST(validation_leaves_unresolved_metadata_to_the_verifier),
-      CONTEXT_TEST(work_out_of_proportion_is_over_a_limit), CONTEXT_TEST(another_llvm_is_refused_by_version)};
+  const struct CMUnitTest tests[] = {CONTEXT_TEST(each_fault_is_named_and_placed),
+                                     CONTEXT_TEST(only_tolerant_reading_passes_over_extras),
+                                     CONTEXT_TEST(validation_leaves_unresolved_metadata_to_the_verifier),
+                                     CONTEXT_TEST(an_overlong_count_wraps_as_in_llvm),
+                                     CONTEXT_TEST(work_out_of_proportion_is_over_a_limit),
+                                     CONTEXT_TEST(another_llvm_is_refused_by_version)};
   return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
