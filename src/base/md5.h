@@ -26,8 +26,10 @@ typedef struct Md5Text {
 // In lower-case hexadecimal.
 static inline Md5Text md5_text(const uint8_t digest[MD5_SIZE]) {
   Md5Text result = {{0}};
-  for (size_t i = 0; i < sizeof result.text - 1; i++)
-    result.text[i] = "0123456789abcdef"[digest[i / 2] >> (i % 2 ? 0 : 4) & 15];
+  for (size_t i = 0; i < MD5_SIZE; i++) {
+    result.text[2 * i] = "0123456789abcdef"[digest[i] >> 4];
+    result.text[2 * i + 1] = "0123456789abcdef"[digest[i] & 15];
+  }
   return result;
 }
 

@@ -231,7 +231,8 @@ bool bitcode_read_types(Reader *reader) {
     return stream_fail(stream, "expected one type table, found a second");
   TypeTable table = {.reader = reader};
   unsigned type_width = 0;
-  while (stream_next_record(stream)) {
+  while ((type_width && context_ok(reader->context) && bitcode_take_type_list(stream, type_width)) ||
+         stream_next_record(stream)) {
     if (stream->code == TYPES_COUNT)
       type_width = read_count(&table) ? bitcode_match_style(reader, STYLE_TYPES) : 0;
     else if (stream->code == TYPES_STRUCT_NAME)

@@ -126,10 +126,6 @@ static ALWAYS_INLINE IrType pointee_of(const Reader *reader, const TypedValue *p
   return info->kind == IR_TYPE_POINTER ? info->element : IR_NO_TYPE;
 }
 
-static ALWAYS_INLINE bool is_scalar(IrType type) {
-  return type >= IR_I1 && type <= IR_DOUBLE;
-}
-
 // The type whose number starts `word`, or one that no value has.
 static ALWAYS_INLINE IrType stated_type(const Reader *reader, uint64_t word, unsigned type_width) {
   uint64_t number = low_bits(word, type_width);
@@ -151,7 +147,7 @@ static ALWAYS_INLINE bool read_load(const Reader *reader, Run *run, uint64_t wor
   word >>= ID_BITS;
   const TypedValue *pointer = take_value(run, &word, &position);
   IrType type = pointee_of(reader, pointer);
-  if (UNLIKELY(!is_scalar(type) || type != stated_type(reader, word, type_width)))
+  if (UNLIKELY(!ir_is_basic_scalar(type) || type != stated_type(reader, word, type_width)))
     return false;
   run->operands[run->operand_count] = pointer->value;
   // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): `type_width` is below 16.
@@ -161,7 +157,7 @@ static ALWAYS_INLINE bool read_load(const Reader *reader, Run *run, uint64_t wor
 static ALWAYS_INLINE bool read_store(const Reader *reader, Run *run) {
   uint64_t position = run->position + STORE_HEADER_BITS, word = run_load(run->data, position);
   const TypedValue *pointer = take_value(run, &word, &position), *value = take_value(run, &word, &position);
-  if (UNLIKELY(!value || !is_scalar(value->type) || value->type != pointee_of(reader, pointer)))
+  if (UNLIKELY(!value || !ir_is_basic_scalar(value->type) || value->type != pointee_of(reader, pointer)))
     return false;
   run->operands[run->operand_count] = pointer->value;
   run->operands[run->operand_count + 1] = value->value;

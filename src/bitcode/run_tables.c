@@ -179,3 +179,24 @@ uint32_t bitcode_run_pointers(Reader *reader, unsigned type_width, uint32_t defi
   }
   return defined;
 }
+
+bool bitcode_take_type_list(Stream *stream, unsigned type_width) {
+  enum { ID_BITS = 4, HEADER_BITS = ID_BITS + 1 + CHUNK_BITS, MOST_PARTS = 31 };
+  static const uint8_t codes[16] = {[5] = TYPES_FUNCTION, [6] = TYPES_STRUCT, [9] = TYPES_NAMED_STRUCT};
+  uint64_t position = stream->position + HEADER_BITS;
+  if (position + MOST_PARTS * type_width >= stream->safe_end || stream->capacity <= MOST_PARTS)
+    return false;
+  uint64_t word = run_load(stream->bytes.data, stream->position), mask = low_bits(UINT64_MAX, type_width);
+  uint32_t count = word >> (ID_BITS + 1) & 63;
+  if (!codes[word & 15] || count > MOST_PARTS)
+    return false;
+  uint64_t *operands = stream->operands;
+  operands[0] = word >> ID_BITS & 1;
+  for (uint32_t index = 1; index <= count; index++, position += type_width)
+    operands[index] = run_load(stream->bytes.data, position) & mask;
+  stream->start = stream->position;
+  stream->position = position;
+  stream->code = codes[word & 15];
+  stream->count = count + 1;
+  return true;
+}

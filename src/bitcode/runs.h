@@ -52,4 +52,7 @@ void bitcode_run_fixed_kinds(Reader *reader);
 // For a block that matches STYLE_TYPES: pointers to earlier types. Gives the new number of defined types.
 uint32_t bitcode_run_pointers(Reader *reader, unsigned type_width, uint32_t defined, uint32_t *heights);
 
+// For the same block: does what stream_next() would, if the record is a short function or struct type.
+bool bitcode_take_type_list(Stream *stream, unsigned type_width);
+
 #endif

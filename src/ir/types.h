@@ -36,6 +36,11 @@ static inline IrType ir_pointer_to(IrModule *module, IrType pointee, uint32_t ad
   return ir_pointer_type(module, module->dialect == IR_DIALECT_DXIL ? pointee : 0, address_space);
 }
 
+// One of the integer and floating-point types that every module starts with.
+static inline bool ir_is_basic_scalar(IrType type) {
+  return type >= IR_I1 && type <= IR_DOUBLE;
+}
+
 static inline IrTypeKind ir_type_kind(const IrModule *module, IrType type) {
   return (IrTypeKind)ir_type(module, type)->kind;
 }

@@ -25,7 +25,29 @@ static ALWAYS_INLINE IrType plain_type(const Walk *walk, const IrType *types, Ir
   return types[(walk->starts[ir_tag(operand)] + index) & inside];
 }
 
-// Whether this is one of the three kinds of instruction that most of a shader consists of, and is right. For
+// Only for an array of scalars behind a typed pointer, with two indices of type i32.
+static ALWAYS_INLINE bool is_plain_element(const Walk *walk, const IrInstruction *gep,
+                                           const IrValue *operands) {
+  const IrModule *module = walk->verifier->module;
+  const IrType *types = walk->verifier->plain_types;
+  const IrTypeInfo *base = ir_type(module, plain_type(walk, types, operands[0]));
+  const IrTypeInfo *array = ir_type(module, gep->detail), *result = ir_type(module, gep->type);
+  return base->kind == IR_TYPE_POINTER && base->element == gep->detail && array->kind == IR_TYPE_ARRAY &&
+         ir_is_basic_scalar(array->element) && result->kind == IR_TYPE_POINTER &&
+         result->element == array->element && result->count == base->count &&
+         plain_type(walk, types, operands[1]) == IR_I32 && plain_type(walk, types, operands[2]) == IR_I32;
+}
+
+// Only for a scalar behind a typed pointer, with no flag and a small alignment.
+static ALWAYS_INLINE bool is_plain_access(const Walk *walk, const IrInstruction *access, IrValue pointer,
+                                          IrType type) {
+  const IrTypeInfo *info =
+      ir_type(walk->verifier->module, plain_type(walk, walk->verifier->plain_types, pointer));
+  return info->kind == IR_TYPE_POINTER && info->element == type && ir_is_basic_scalar(type) &&
+         access->alignment < 8 && !access->flags && !access->detail;
+}
+
+// Whether this is one of the few kinds of instruction that most of a shader consists of, and is right. For
 // any other the checks that can name a fault decide.
 static ALWAYS_INLINE bool is_plainly_right(const Walk *walk, const IrInstruction *instruction,
                                            const IrValue *operands) {
@@ -47,7 +69,12 @@ static ALWAYS_INLINE bool is_plainly_right(const Walk *walk, const IrInstruction
     return !wrong;
   }
   if (count != 2)
-    return false;
+    return instruction->opcode == IR_LOAD
+               ? count == 1 && is_plain_access(walk, instruction, operands[0], type)
+               : instruction->opcode == IR_GEP && count == 3 && is_plain_element(walk, instruction, operands);
+  if (instruction->opcode == IR_STORE)
+    return type == IR_VOID &&
+           is_plain_access(walk, instruction, operands[0], plain_type(walk, types, operands[1]));
   IrType first = plain_type(walk, types, operands[0]);
   if (instruction->opcode == IR_EXTRACTVALUE) {
     const IrTypeInfo *whole = ir_type(module, first);
@@ -89,8 +116,13 @@ static bool verify_operands(Walk *walk, IrValue value, const IrInstruction *inst
     if (ir_is_constant(*operand)) {
       unsigned kind = ir_constant(verifier->module, *operand)->kind;
       bool called = kind == IR_CONSTANT_FUNCTION && instruction->opcode == IR_CALL && operand + 1 == end;
-      if (UNLIKELY(kind >= IR_CONSTANT_AGGREGATE) && !called && !verify_constant(verifier, *operand))
+      if (kind < IR_CONSTANT_AGGREGATE || called)
+        continue;
+      if (!verify_constant(verifier, *operand))
         return false;
+      // Later uses need no second look.
+      if (kind <= IR_CONSTANT_GLOBAL && ir_index(*operand) < walk->sizes[IR_TAG_CONSTANT])
+        verifier->plain_types[ir_index(*operand)] = ir_constant(verifier->module, *operand)->type;
     } else if (ir_is_local(*operand)) {
       if (*operand >= body->instructions.count || body->instructions.items[*operand].type <= IR_VOID)
         return verify_fault(verifier, "an operand is not a value");

@@ -36,14 +36,19 @@ Counters model_read_counters(const IrModule *module) {
   Counters counters = {};
   const IrNamedMetadata *named = ir_named_metadata(module, STRING("dx.counters"));
   IrMetadata list = named && named->count ? named->operands[0] : 0;
+  Counter counter = COUNTER_COUNT - 1;
   for (uint32_t at = 1; at < ir_md_count(module, list); at += 2) {
     String name = ir_md_as_string(module, ir_md_operand(module, list, at - 1));
     uint64_t value = 0;
     ir_md_as_integer(module, ir_md_operand(module, list, at), &value);
-    for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
-      if (name.size && name.data[0] == *model_counter_name(counter) &&
-          string_is(name, model_counter_name(counter)))
+    // The list is usually in the order of the counters, so each search goes on from the last.
+    for (unsigned tried = 0; name.size && tried < COUNTER_COUNT; tried++) {
+      counter = counter + 1 == COUNTER_COUNT ? 0 : counter + 1;
+      if (name.data[0] == *model_counter_name(counter) && string_is(name, model_counter_name(counter))) {
         counters.values[counter] = (uint32_t)value;
+        break;
+      }
+    }
   }
   return counters;
 }

@@ -14,10 +14,6 @@ static const char scalar_suffixes[IR_FIRST_FREE_TYPE][4] = {
     [IR_I1] = "i1",   [IR_I8] = "i8",    [IR_I16] = "i16",   [IR_I32] = "i32",
     [IR_I64] = "i64", [IR_HALF] = "f16", [IR_FLOAT] = "f32", [IR_DOUBLE] = "f64"};
 
-static bool is_scalar(IrType type) {
-  return type >= IR_I1 && type <= IR_DOUBLE;
-}
-
 static IrType scalar_of_letter(char letter) {
   static const uint8_t types[128] = {['1'] = IR_I1,    ['8'] = IR_I8,     ['w'] = IR_I16,
                                      ['i'] = IR_I32,   ['l'] = IR_I64,    ['h'] = IR_HALF,
@@ -36,9 +32,9 @@ static IrType overload_core(const IrModule *module, IrType type) {
 static String overload_suffix(const IrModule *module, IrType overload) {
   IrType core = overload_core(module, overload);
   const IrTypeInfo *info = ir_type(module, core);
-  if (is_scalar(core))
+  if (ir_is_basic_scalar(core))
     return string_from(scalar_suffixes[core]);
-  if (info->kind == IR_TYPE_VECTOR && is_scalar(info->element))
+  if (info->kind == IR_TYPE_VECTOR && ir_is_basic_scalar(info->element))
     return arena_format(&module->context->arena, "v%u%s", (unsigned)info->count,
                         scalar_suffixes[info->element]);
   return info->kind == IR_TYPE_STRUCT ? info->name : string_from(ir_type_text(module, overload));
@@ -79,7 +75,7 @@ static IrType fixed_struct(OpDeclarations *declarations, char letter) {
 }
 
 static IrType resource_result(IrModule *module, IrType overload) {
-  if (!is_scalar(ir_scalar_type(module, overload_core(module, overload))))
+  if (!ir_is_basic_scalar(ir_scalar_type(module, overload_core(module, overload))))
     return 0;
   String name[] = {STRING("dx.types.ResRet."), overload_suffix(module, overload)};
   IrType members[] = {overload, overload, overload, overload, IR_I32};
@@ -89,7 +85,7 @@ static IrType resource_result(IrModule *module, IrType overload) {
 
 static IrType cbuffer_row(const OpDeclarations *declarations, IrType overload) {
   IrModule *module = declarations->module;
-  if (!is_scalar(overload_core(module, overload)))
+  if (!ir_is_basic_scalar(overload_core(module, overload)))
     return 0;
   uint32_t bits = ir_bit_width(module, overload);
   uint32_t count = bits == 64 ? 2 : bits == 16 && declarations->native_16_bit ? 8 : 4;
@@ -100,7 +96,7 @@ static IrType cbuffer_row(const OpDeclarations *declarations, IrType overload) {
 
 IrType op_letter_type(OpDeclarations *declarations, char letter, IrType overload) {
   IrModule *module = declarations->module;
-  IrType uncached = 0, *known = is_scalar(overload)
+  IrType uncached = 0, *known = ir_is_basic_scalar(overload)
                                     ? &(letter == 'r' ? declarations->results : declarations->rows)[overload]
                                     : &uncached;
   switch (letter) {
@@ -221,7 +217,7 @@ bool op_overload_is_legal(const IrModule *module, Op op, IrType overload) {
   IrType scalar = vector ? info->element : core;
   for (; *overloads && *overloads != '<' && *overloads != '>'; overloads++)
     listed |= scalar_of_letter(*overloads) == scalar;
-  return listed && is_scalar(scalar) && (vector ? *overloads != '\0' : *overloads != '>');
+  return listed && ir_is_basic_scalar(scalar) && (vector ? *overloads != '\0' : *overloads != '>');
 }
 
 IrType op_overload_of(const IrModule *module, Op op, IrType function_type) {
