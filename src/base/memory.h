@@ -37,7 +37,7 @@ static inline void *arena_allocate(Arena *arena, size_t count, size_t size) {
 
 static inline void *arena_zeroed(Arena *arena, size_t count, size_t size) {
   void *memory = arena_allocate(arena, count, size);
-  return memory ? memset(memory, 0, count * size) : nullptr;
+  return memory && count ? memset(memory, 0, count * size) : memory;
 }
 
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_zeroed(arena, count, sizeof(Type)))

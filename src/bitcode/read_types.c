@@ -37,8 +37,17 @@ static bool read_parts(TypeTable *table, uint32_t first) {
   reader->scratch.count = 0;
   if (!VECTOR_RESERVE(reader->context, &reader->scratch, stream->count))
     return false;
-  for (uint32_t index = first; index < stream->count; index++)
-    reader->scratch.items[reader->scratch.count++] = part(table, stream->operands[index]);
+  IrType *parts = reader->scratch.items;
+  const uint32_t *types = reader->types.items, *heights = table->heights.items;
+  uint32_t count = stream->count - first, defined = table->defined, height = 0;
+  for (uint32_t index = 0; index < count; index++) {
+    uint64_t number = stream->operands[first + index];
+    if (LIKELY(number < defined))
+      height = MAXIMUM(height, heights[number]);
+    parts[index] = LIKELY(number < defined) ? types[number] : part(table, number);
+  }
+  reader->scratch.count = count;
+  table->height = MAXIMUM(table->height, height);
   return context_ok(reader->context);
 }
 

@@ -182,7 +182,7 @@ uint32_t bitcode_run_pointers(Reader *reader, unsigned type_width, uint32_t defi
 
 bool bitcode_take_type_list(Stream *stream, unsigned type_width) {
   enum { ID_BITS = 4, HEADER_BITS = ID_BITS + 1 + CHUNK_BITS, MOST_PARTS = 31 };
-  static const uint8_t codes[16] = {[5] = TYPES_FUNCTION, [6] = TYPES_STRUCT, [9] = TYPES_NAMED_STRUCT};
+  static const uint8_t codes[16] = {[5] = TYPES_FUNCTION, [6] = TYPES_STRUCT, [8] = TYPES_NAMED_STRUCT};
   uint64_t position = stream->position + HEADER_BITS;
   if (position + MOST_PARTS * type_width >= stream->safe_end || stream->capacity <= MOST_PARTS)
     return false;

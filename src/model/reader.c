@@ -84,35 +84,45 @@ Tuple tuple_named(ModelReader *reader, String name, uint32_t least, uint32_t mos
   return (Tuple){reader, &shape, named->operands, named->count};
 }
 
-Tuple tuple_open(const Tuple *parent, uint32_t index, const TupleShape *shape) {
-  ModelReader *reader = parent->reader;
-  const IrMetadataNode *node = ir_metadata(reader->module, tuple_at(parent, index));
-  if (UNLIKELY(node->kind != IR_METADATA_TUPLE))
+COLD static void refuse_tuple(ModelReader *reader, IrMetadata id, const TupleShape *shape) {
+  const IrMetadataNode *node = ir_metadata(reader->module, id);
+  if (node->kind != IR_METADATA_TUPLE)
     reader_fault(reader, "%s must be a tuple (%s), but is %s", shape->name, shape->operands,
-                 describe(reader->module, tuple_at(parent, index)));
-  else if (UNLIKELY(node->count < shape->least || node->count > shape->most))
+                 describe(reader->module, id));
+  else
     reader_fault(reader, "%s must have %u operand%s (%s), but has %u", shape->name, shape->least,
                  shape->least == 1 ? "" : "s", shape->operands, node->count);
+}
+
+// Each way to open a tuple has its own copy, since passing a struct on just after making it stalls the
+// processor.
+static ALWAYS_INLINE Tuple open_tuple(const Tuple *parent, uint32_t index, const TupleShape *shape,
+                                      bool optional, bool tagged) {
+  ModelReader *reader = parent->reader;
+  const IrMetadataNode *node = ir_metadata(reader->module, tuple_at(parent, index));
+  if (optional && node->kind == IR_METADATA_NULL)
+    return (Tuple){reader, shape, nullptr, 0};
+  if (UNLIKELY(node->kind != IR_METADATA_TUPLE || node->count < shape->least || node->count > shape->most))
+    refuse_tuple(reader, tuple_at(parent, index), shape);
   else if (!WITHIN_LIMIT(reader->context, METADATA_OPERANDS, reader->operands += node->count))
     reader->failed = true;
+  else if (tagged && node->count % 2)
+    reader_fault(reader, "%s must be pairs of a tag and a value, but has %u operands", shape->name,
+                 node->count);
   return reader->failed ? (Tuple){reader, shape, nullptr, 0}
                         : (Tuple){reader, shape, node->operands, node->count};
 }
 
+Tuple tuple_open(const Tuple *parent, uint32_t index, const TupleShape *shape) {
+  return open_tuple(parent, index, shape, false, false);
+}
+
 Tuple tuple_open_optional(const Tuple *parent, uint32_t index, const TupleShape *shape) {
-  if (ir_metadata(parent->reader->module, tuple_at(parent, index))->kind == IR_METADATA_NULL)
-    return (Tuple){parent->reader, shape, nullptr, 0};
-  return tuple_open(parent, index, shape);
+  return open_tuple(parent, index, shape, true, false);
 }
 
 Tuple tuple_open_tagged(const Tuple *parent, uint32_t index, const TupleShape *shape, bool optional) {
-  Tuple list = optional ? tuple_open_optional(parent, index, shape) : tuple_open(parent, index, shape);
-  if (list.count % 2) {
-    reader_fault(list.reader, "%s must be pairs of a tag and a value, but has %u operands", shape->name,
-                 list.count);
-    list.count = 0;
-  }
-  return list;
+  return open_tuple(parent, index, shape, optional, true);
 }
 
 String tuple_string(const Tuple *tuple, uint32_t index) {

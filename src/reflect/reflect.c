@@ -13,16 +13,20 @@ static_assert((unsigned)DXK_BINDING_SRV == CLASS_SRV && (unsigned)DXK_BINDING_UA
 
 enum { FIRST_VALIDATOR_WITH_USAGE = 5 };
 
+static bool may_keep(Reflector *reflector, uint64_t size) {
+  return WITHIN_LIMIT(reflector->context, REFLECTION_SIZE, reflector->size += size) &&
+         context_ok(reflector->context);
+}
+
 void *reflect_keep(Reflector *reflector, size_t count, size_t size) {
-  reflector->size += (uint64_t)count * size;
-  if (!WITHIN_LIMIT(reflector->context, REFLECTION_SIZE, reflector->size) || !context_ok(reflector->context))
+  if (!may_keep(reflector, (uint64_t)count * size))
     return nullptr;
   return arena_zeroed(&reflector->context->kept, count, size);
 }
 
 const char *reflect_text(Reflector *reflector, String text) {
-  char *copy = text.size ? KEEP(reflector, char, text.size + 1) : nullptr;
-  return copy ? memcpy(copy, text.data, text.size) : "";
+  return text.size && may_keep(reflector, text.size + 1) ? arena_string(&reflector->context->kept, text).data
+                                                         : "";
 }
 
 dxk_bytes reflect_bytes(Reflector *reflector, Bytes bytes) {

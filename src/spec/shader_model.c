@@ -128,8 +128,16 @@ bool profile_require_text(Context *context, String text, Profile *profile) {
 ProfileName profile_name(Profile profile) {
   ProfileName name = {"lib_6_x"};
   const char *prefix = stage_prefix(profile.stage);
-  if (!profile_is_offline(profile))
+  if (profile_is_offline(profile))
+    return name;
+  uint32_t major = version_major(profile.shader_model), minor = version_minor(profile.shader_model);
+  if (prefix && major < 10 && minor < 10) { // snprintf() would be a fiftieth of a shader's reflection
+    size_t size = strlen(prefix);
+    memcpy(name.text, prefix, size);
+    memcpy(name.text + size, (char[]){'_', (char)('0' + major), '_', (char)('0' + minor), '\0'}, 5);
+  } else {
     (void)snprintf(name.text, sizeof name.text, "%.15s_%u_%u", prefix ? prefix : stage_name(profile.stage),
-                   SHOW_VERSION(profile.shader_model));
+                   major, minor);
+  }
   return name;
 }
