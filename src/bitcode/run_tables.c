@@ -1,4 +1,4 @@
-// Runs of constants and of metadata, and the test of whether a block is encoded as runs expect.
+// Runs of types, constants and metadata, and the test of whether a block is encoded as runs expect.
 #include "bitcode/runs.h"
 
 unsigned bitcode_match_style(const Reader *reader, Style style) {

@@ -1,6 +1,8 @@
 #include "bitcode/stream.h"
 
 #include "base/buffer.h"
+#include "bitcode/cursor.h"
+#include "bitcode/definitions.h"
 
 #include <inttypes.h>
 
@@ -63,7 +65,7 @@ bool stream_fail_count(Stream *stream, uint32_t least, uint32_t most) {
                      bound == 1 ? "" : "s", stream->count);
 }
 
-static COLD bool fail_at_end(Stream *stream, const char *expected) {
+bool stream_fail_at_end(Stream *stream, const char *expected) {
   return stream_fail(stream, "expected %s, found the end of the %zu bytes of bitcode", expected,
                      stream->bytes.size);
 }
@@ -79,30 +81,6 @@ uint64_t stream_peek_at_end(Bytes bytes, uint64_t position) {
   return load_u64(last) >> (position & 7);
 }
 
-// A position in the bitcode, for the loops that keep it in registers.
-typedef struct Cursor {
-  const Stream *stream;
-  const uint8_t *data;
-  uint64_t position, safe_end;
-} Cursor;
-
-static ALWAYS_INLINE Cursor cursor_of(const Stream *stream) {
-  return (Cursor){stream, stream->bytes.data, stream->position, stream->safe_end};
-}
-
-static ALWAYS_INLINE uint64_t peek(const Cursor *cursor) {
-  if (UNLIKELY(cursor->position >= cursor->safe_end))
-    return stream_peek_at_end(cursor->stream->bytes, cursor->position);
-  return load_u64(cursor->data + (cursor->position >> 3)) >> (cursor->position & 7);
-}
-
-// `width` is at most 57.
-static ALWAYS_INLINE uint64_t read_fixed(Cursor *cursor, unsigned width) {
-  uint64_t value = peek(cursor) & ((UINT64_C(1) << width) - 1);
-  cursor->position += width;
-  return value;
-}
-
 uint64_t stream_vbr(Bytes bytes, uint64_t *position, unsigned width, unsigned bits) {
   uint64_t more = UINT64_C(1) << (width - 1), value = 0, at = *position, word = 0, chunk = more;
   for (unsigned shift = 0, left = 0; chunk & more; shift += width - 1, left -= width, at += width) {
@@ -116,32 +94,6 @@ uint64_t stream_vbr(Bytes bytes, uint64_t *position, unsigned width, unsigned bi
   }
   *position = at;
   return value;
-}
-
-// Most numbers take one chunk or two. `width` is a constant, at most 8.
-static ALWAYS_INLINE uint64_t read_chunks(Cursor *cursor, unsigned width, unsigned bits) {
-  uint64_t word = peek(cursor), more = UINT64_C(1) << (width - 1), value = word & (more - 1);
-  if (!(word & more)) {
-    cursor->position += width;
-    return value;
-  }
-  if (LIKELY(!(word & more << width))) {
-    cursor->position += 2 * width;
-    return value | (word >> 1 & (more - 1) << (width - 1));
-  }
-  uint64_t after = cursor->position;
-  value = stream_vbr(cursor->stream->bytes, &after, width, bits);
-  cursor->position = after;
-  return value;
-}
-
-static ALWAYS_INLINE uint64_t read_vbr(Cursor *cursor, unsigned width) {
-  return read_chunks(cursor, width, 64);
-}
-
-// A code, a count or another number of the stream's own structure.
-static ALWAYS_INLINE uint32_t read_vbr_32(Cursor *cursor, unsigned width) {
-  return (uint32_t)read_chunks(cursor, width, 32);
 }
 
 static uint64_t read_rare_field(const Stream *stream, uint64_t *position, const Field *field) {
@@ -185,7 +137,8 @@ static ALWAYS_INLINE bool make_room(Stream *stream, uint64_t count, unsigned wid
   if (LIKELY(count + stream->count < stream->capacity))
     return true;
   if (count * width > stream_bits_left(stream))
-    return fail_at_end(stream, arena_format(&stream->context->arena, "%" PRIu64 " operands", count).data);
+    return stream_fail_at_end(stream,
+                              arena_format(&stream->context->arena, "%" PRIu64 " operands", count).data);
   return grow_operands(stream, count + stream->count);
 }
 
@@ -204,7 +157,8 @@ static ALWAYS_INLINE bool rest_is_text(const Stream *stream, uint32_t code, uint
 // Room for `count` characters of at least `width` bits each, and for a word's worth more.
 static ALWAYS_INLINE uint8_t *begin_text(Stream *stream, uint32_t count, unsigned width) {
   if (UNLIKELY((uint64_t)count * width > stream_bits_left(stream)))
-    return fail_at_end(stream, arena_format(&stream->context->arena, "%" PRIu32 " characters", count).data),
+    return stream_fail_at_end(stream,
+                              arena_format(&stream->context->arena, "%" PRIu32 " characters", count).data),
            nullptr;
   uint8_t *text = arena_allocate(&stream->context->arena, (size_t)count + 8, 1);
   stream->text = (String){(const char *)text, count};
@@ -320,7 +274,7 @@ static bool read_blob(Stream *stream) {
   if (stream->strict)
     return stream_fail(stream, "expected operands, found a blob, which DXIL does not allow");
   if (!bytes_hold(stream->bytes, offset, size))
-    return fail_at_end(stream, "the rest of a blob");
+    return stream_fail_at_end(stream, "the rest of a blob");
   stream->text = (String){(const char *)stream->bytes.data + offset, size};
   stream->position = align_up(offset + size, 4) * 8;
   return true;
@@ -357,122 +311,6 @@ static ALWAYS_INLINE bool read_abbreviated_record(Stream *stream, Cursor cursor,
   return abbreviation->tail == FIELD_ARRAY ? read_array(stream, end + 1) : read_blob(stream);
 }
 
-static ALWAYS_INLINE bool read_field_definition(Stream *stream, Cursor *cursor, Field *field) {
-  uint64_t header = peek(cursor);
-  cursor->position += header & 1 ? 1 : 4;
-  if (header & 1) {
-    *field = (Field){FIELD_LITERAL, 0, read_vbr(cursor, 8)};
-    return true;
-  }
-  uint64_t encoding = header >> 1 & 7, width = encoding == FIELD_CHAR6 ? 6 : 0;
-  if (encoding < FIELD_FIXED || encoding > FIELD_BLOB)
-    return stream_fail(stream, "expected an abbreviation's encoding from 1 to 5, found %" PRIu64, encoding);
-  if (encoding <= FIELD_VBR) {
-    width = read_vbr(cursor, 5);
-    if (width > 64)
-      return stream_fail(stream, "expected an abbreviated field of at most 64 bits, found %" PRIu64, width);
-    if (!width)
-      encoding = FIELD_LITERAL;
-  }
-  *field = (Field){(uint8_t)encoding, (uint8_t)width, 0};
-  return true;
-}
-
-static bool is_tail(const Field *field) {
-  return field->encoding == FIELD_ARRAY || field->encoding == FIELD_BLOB;
-}
-
-static const char *find_fault(const Field *fields, uint32_t scalar_count, uint32_t count) {
-  if (!scalar_count)
-    return "it starts with an array or a blob";
-  if (scalar_count == count)
-    return nullptr;
-  if (fields[scalar_count].encoding == FIELD_BLOB)
-    return scalar_count + 1 == count ? nullptr : "its blob is not its last field";
-  if (scalar_count + 2 != count)
-    return "its array is not followed by exactly one field";
-  if (is_tail(&fields[count - 1]) || fields[count - 1].encoding == FIELD_LITERAL)
-    return "its array's elements are not numbers";
-  return nullptr;
-}
-
-// Makes room for one more.
-static ALWAYS_INLINE bool extend_abbreviations(Stream *stream, Abbreviations *list) {
-  if (list->count >= list->capacity) {
-    list->capacity = 2 * list->count + 8;
-    Abbreviation *items = arena_allocate(&stream->context->arena, list->capacity, sizeof *items);
-    if (!items)
-      return false;
-    if (list->count)
-      memcpy(items, list->items, list->count * sizeof *items);
-    list->items = items;
-  }
-  return true;
-}
-
-static bool add_abbreviation(Stream *stream, Abbreviations *list, Abbreviation abbreviation) {
-  if (!WITHIN_LIMIT(stream->context, ABBREVIATIONS, list->count + 1) || !extend_abbreviations(stream, list))
-    return false;
-  list->items[list->count++] = abbreviation;
-  return true;
-}
-
-// Takes the definitions that follow for as long as each is the form for its place in `list`. Comparing bits
-// is several times faster than decoding them.
-static void take_forms(Stream *stream, Abbreviations *list, const Form *forms, uint32_t count) {
-  Cursor cursor = cursor_of(stream);
-  unsigned id_width = stream->scope.width;
-  while (list->count < count && cursor.position < cursor.safe_end && id_width <= 4) {
-    const Form *form = &forms[list->count];
-    unsigned size = id_width + form->definition_size;
-    uint64_t bits = peek(&cursor) & ((UINT64_C(1) << size) - 1),
-             open = bits >> id_width & form->open_width * 15;
-    if (bits != (ENTRY_DEFINITION | (form->definition | open) << id_width) || (form->open_width && !open) ||
-        !extend_abbreviations(stream, list))
-      break;
-    const Field *fields = form->fields;
-    if (open) {
-      Field *copy = arena_allocate(&stream->context->arena, 1, sizeof form->fields);
-      if (!copy)
-        break;
-      fields = memcpy(copy, form->fields, sizeof form->fields);
-      copy[form->open_field].width = (uint8_t)(open >> trailing_zeros(form->open_width));
-    }
-    list->items[list->count++] = (Abbreviation){fields, form->count, 1 + form_scalar_count(form),
-                                                form_has_array(form) ? FIELD_ARRAY : 0, form};
-    cursor.position += size;
-  }
-  stream->position = cursor.position;
-}
-
-static bool define_abbreviation(Stream *stream, Abbreviations *list) {
-  Cursor cursor = cursor_of(stream);
-  uint32_t count = read_vbr_32(&cursor, 5), scalars = count;
-  if (!count)
-    return stream_fail(stream, "expected an abbreviation with fields, found an empty one");
-  if ((uint64_t)count * 4 > stream_bits_left(stream))
-    return fail_at_end(stream, "the rest of an abbreviation");
-  if (!WITHIN_LIMIT(stream->context, ABBREVIATIONS, count))
-    return false;
-  Field *fields = arena_allocate(&stream->context->arena, count, sizeof *fields);
-  if (!fields)
-    return false;
-  const char *fault = nullptr;
-  for (uint32_t index = 0; index < count; index++) {
-    if (!read_field_definition(stream, &cursor, &fields[index]))
-      return false;
-    if (is_tail(&fields[index]))
-      scalars = MINIMUM(scalars, index);
-    if (fields[index].width > 32 && fields[index].encoding == FIELD_VBR)
-      fault = "its chunks are wider than 32 bits";
-  }
-  stream->position = cursor.position;
-  Abbreviation abbreviation = {fields,  count,
-                               scalars, scalars < count ? fields[scalars].encoding : 0,
-                               nullptr, fault ? fault : find_fault(fields, scalars, count)};
-  return !list || add_abbreviation(stream, list, abbreviation);
-}
-
 // LLVM steps over a function by its length, and reads it later. DXC finds a wrong length by the bits that
 // then go unread or are misread, which misses an error of one word where only the module's end follows.
 static bool settle_function_end(Stream *stream) {
@@ -488,7 +326,7 @@ static void leave_block(Stream *stream) {
   if (!stream->depth) {
     stream_fail(stream, "expected a block, found the end of one");
   } else if (is_past_end(stream)) {
-    fail_at_end(stream, "the rest of the block");
+    stream_fail_at_end(stream, "the rest of the block");
   } else if (stream->scope.block == BLOCK_CODE && !settle_function_end(stream)) {
     stream_fail(stream, "expected the block to end at bit %" PRIu64 ", as its length says, found %" PRIu64,
                 stream->scope.stated_end, stream->position);
@@ -510,7 +348,7 @@ static Entry read_other_entry(Stream *stream, uint32_t id) {
   // Here a definition is for the caller to deal with, as a record whose code is NO_RECORD.
   if (stream->scope.block == BLOCK_INFO || !stream->depth)
     return AT_RECORD;
-  define_abbreviation(stream, &stream->scope.abbreviations);
+  stream_define_abbreviation(stream, &stream->scope.abbreviations);
   return AT_NOTHING;
 }
 
@@ -531,7 +369,7 @@ Entry stream_next(Stream *stream) {
                                  : read_abbreviated_record(stream, cursor, id)) {
       if (LIKELY(!is_past_end(stream)))
         return AT_RECORD;
-      fail_at_end(stream, "the rest of the record");
+      stream_fail_at_end(stream, "the rest of the record");
     }
   }
   return AT_END;
@@ -548,18 +386,6 @@ static Scope read_block_header(Stream *stream) {
   return scope;
 }
 
-// Of the blocks that have abbreviations, as the module holds them.
-static const BlockStyle *style_of_block(uint32_t block) {
-  switch (block) {
-  case BLOCK_TYPES: return &bitcode_styles[STYLE_TYPES];
-  case BLOCK_CONSTANTS: return &bitcode_styles[STYLE_CONSTANTS];
-  case BLOCK_METADATA: return &bitcode_styles[STYLE_METADATA];
-  case BLOCK_NAMES: return &bitcode_styles[STYLE_NAMES];
-  case BLOCK_CODE: return &bitcode_styles[STYLE_CODE];
-  default: return nullptr;
-  }
-}
-
 bool stream_enter(Stream *stream) {
   Scope scope = read_block_header(stream);
   if (scope.width < 1 || scope.width > 32)
@@ -569,15 +395,14 @@ bool stream_enter(Stream *stream) {
       (Abbreviations){stream->inherited[scope.block].items, stream->inherited[scope.block].count};
   stream->parents[stream->depth++] = stream->scope;
   stream->scope = scope;
-  const BlockStyle *style = stream->depth == 2 ? style_of_block(scope.block) : nullptr;
-  if (style && scope.width == style->width)
-    take_forms(stream, &stream->scope.abbreviations, style->forms, style->count);
+  if (stream->depth == 2)
+    stream_take_usual_definitions(stream);
   return true;
 }
 
 bool stream_skip(Stream *stream) {
   stream->position = read_block_header(stream).stated_end;
-  return !is_past_end(stream) || fail_at_end(stream, "the rest of a block");
+  return !is_past_end(stream) || stream_fail_at_end(stream, "the rest of a block");
 }
 
 bool stream_leave(Stream *stream) {
@@ -593,32 +418,6 @@ bool stream_skip_unknown(Stream *stream) {
   if (stream->strict)
     return stream_fail(stream, "expected a block that DXIL allows here, found block %" PRIu32, stream->block);
   return stream_skip(stream);
-}
-
-bool stream_read_information(Stream *stream) {
-  if (stream->has_information)
-    return stream_skip_unknown(stream);
-  if (!stream_enter(stream))
-    return false;
-  Abbreviations *target = nullptr;
-  while (stream_next_record(stream)) {
-    if (stream->code == INFO_SET_BLOCK) {
-      if (!stream_expect_at_least(stream, 1))
-        return false;
-      uint32_t block = (uint32_t)stream->operands[0];
-      target = block > BLOCK_MODULE && block < BLOCK_ID_LIMIT ? &stream->inherited[block] : nullptr;
-      stream->has_information = true;
-      const BlockStyle *style = style_of_block(block);
-      if (target && style)
-        take_forms(stream, target, style->forms, style->inherited);
-    } else if (!stream->has_information && (stream->code == INFO_BLOCK_NAME ||
-                                            stream->code == INFO_RECORD_NAME || stream->code == NO_RECORD)) {
-      stream_fail(stream, "expected a SET_BLOCK record, found what describes a block");
-    } else if (stream->code == NO_RECORD) {
-      define_abbreviation(stream, target);
-    }
-  }
-  return context_ok(stream->context);
 }
 
 String stream_text(Stream *stream, uint32_t first) {

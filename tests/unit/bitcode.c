@@ -3,6 +3,8 @@
 #include "support/testing.h"
 
 #include "bitcode/bitcode.h"
+#include "bitcode/stream.h"
+#include "container/container.h"
 #include "ir/builder.h"
 #include "ir/metadata.h"
 #include "text/parse.h"
@@ -185,8 +187,39 @@ static void damage_gives_a_module_or_a_place(void **state) {
   }
 }
 
+// Otherwise the runs that depend on them would be passed over, which no result shows.
+static void dxcs_abbreviations_are_recognised(void **state) {
+  static const Style order[] = {STYLE_TYPES, STYLE_CONSTANTS, STYLE_METADATA, STYLE_NAMES, STYLE_CODE};
+  Container container = CONTAINER_EMPTY;
+  Program program;
+  assert_true(
+      container_read(*state, test_read_file(*state, "fixtures/model/pixel.dxil"), &container, nullptr));
+  assert_true(program_decode(*state, container_find(&container, PART_DXIL), &program, nullptr));
+  Stream stream = {.context = *state};
+  stream_begin(&stream, program.bitcode);
+  assert_true(stream_next(&stream) == AT_BLOCK && stream_enter(&stream));
+  for (const Style *next = order; next < order + COUNT_OF(order);) {
+    const BlockStyle *style = &bitcode_styles[*next];
+    Entry entry = stream_next(&stream);
+    assert_int_not_equal(entry, AT_END);
+    if (entry != AT_BLOCK)
+      continue;
+    if (stream.block != style->block) {
+      assert_true(stream.block == BLOCK_INFO ? stream_read_information(&stream) : stream_skip(&stream));
+      continue;
+    }
+    assert_true(stream_enter(&stream));
+    assert_int_equal(stream.scope.abbreviations.count, style->count);
+    for (unsigned index = 0; index < style->count; index++)
+      assert_ptr_equal(stream.scope.abbreviations.items[index].form, &style->forms[index]);
+    assert_true(stream_leave(&stream));
+    next++;
+  }
+}
+
 int main() {
   const struct CMUnitTest tests[] = {CONTEXT_TEST(dxcs_bitcode_reads_as_its_text),
+                                     CONTEXT_TEST(dxcs_abbreviations_are_recognised),
                                      CONTEXT_TEST(debug_information_reads_as_dxc_lists_it),
                                      CONTEXT_TEST(written_bitcode_reads_back_the_same),
                                      CONTEXT_TEST(what_nothing_reaches_is_not_written),
