@@ -3,7 +3,7 @@ import tempfile
 from pathlib import Path
 
 from shapes import SHAPES
-from timing import DXILKIT, Cost, print_table, race
+from timing import DXILKIT, print_table, race
 
 USUAL = 5000
 PIPELINE = """Buffers: [{{Name: B, Format: UInt32, FillSize: 4, ArraySize: {}}}]
@@ -11,9 +11,9 @@ DescriptorSets: [{{Resources: [{{Name: B, Kind: RWStructuredBuffer, DirectXBindi
 """
 
 
-def costs(text: str, count: int, folder: Path) -> dict[str, Cost]:
+def commands_for(text: str, count: int, folder: Path) -> dict[str, list[str | Path]]:
     """Each command makes what the later ones read."""
-    source, container, listing, yaml, pipeline, out = (folder / name for name in "abcdef")
+    source, container, listing, yaml, pipeline, out = (folder / f"{name}{count}" for name in "abcdef")
     source.write_text(text)
     pipeline.write_text(PIPELINE.format(count + 1 if "%r0.handle" in text else 1))
     commands: dict[str, list[str | Path]] = {
@@ -22,7 +22,7 @@ def costs(text: str, count: int, folder: Path) -> dict[str, Cost]:
         "to-yaml": [container, "-o", yaml], "from-yaml": [yaml, "-o", out]}
     if "-library" not in text:
         commands["run"] = [pipeline, container]
-    return {name: race([DXILKIT, name, *words], rounds=5)[0] for name, words in commands.items()}
+    return {name: [DXILKIT, name, *words] for name, words in commands.items()}
 
 
 def main() -> None:
@@ -30,11 +30,14 @@ def main() -> None:
     names: list[str] = []
     with tempfile.TemporaryDirectory() as folder:
         for title, shape in SHAPES.items():
-            usual, large = (costs(shape(count), count, Path(folder)) for count in (USUAL, 10 * USUAL))
+            usual, large = (commands_for(shape(count), count, Path(folder)) for count in (USUAL, 10 * USUAL))
             names = names or list(usual)
-            rows.append([title, *(f"{large[name].seconds / usual[name].seconds:.1f}, "
-                                  f"{large[name].megabytes / usual[name].megabytes:.1f}" if name in usual else ""
-                                  for name in names)])
+            cells = {}
+            for name in usual:
+                # The two sizes take turns, so that a busy machine slows them alike.
+                before, after = race(usual[name], large[name], rounds=5)
+                cells[name] = f"{after.seconds / before.seconds:.1f}, {after.megabytes / before.megabytes:.1f}"
+            rows.append([title, *(cells.get(name, "") for name in names)])
     print_table(f"Growth of time and of memory from {USUAL:,} to {10 * USUAL:,}", ["Of", *names], rows)
 
 
