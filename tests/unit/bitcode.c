@@ -201,7 +201,7 @@ static void dxcs_abbreviations_are_recognised(void **state) {
   for (const Style *next = order; next < order + COUNT_OF(order);) {
     const BlockStyle *style = &bitcode_styles[*next];
     Entry entry = stream_next(&stream);
-    assert_int_not_equal(entry, AT_END);
+    assert_true(entry != AT_END);
     if (entry != AT_BLOCK)
       continue;
     if (stream.block != style->block) {
