@@ -85,8 +85,8 @@ static void take_forms(Stream *stream, Abbreviations *list, const Form *forms, u
       fields = memcpy(copy, form->fields, sizeof form->fields);
       copy[form->open_field].width = (uint8_t)(open >> trailing_zeros(form->open_width));
     }
-    list->items[list->count++] = (Abbreviation){fields, form->count, 1 + form_scalar_count(form),
-                                                form_has_array(form) ? FIELD_ARRAY : 0, form};
+    list->items[list->count++] =
+        (Abbreviation){fields, 1 + form_scalar_count(form), form_has_array(form) ? FIELD_ARRAY : 0, form};
     cursor.position += size;
   }
   stream->position = cursor.position;
@@ -114,9 +114,8 @@ bool stream_define_abbreviation(Stream *stream, Abbreviations *list) {
       fault = "its chunks are wider than 32 bits";
   }
   stream->position = cursor.position;
-  Abbreviation abbreviation = {fields,  count,
-                               scalars, scalars < count ? fields[scalars].encoding : 0,
-                               nullptr, fault ? fault : find_fault(fields, scalars, count)};
+  Abbreviation abbreviation = {fields, scalars, scalars < count ? fields[scalars].encoding : 0, nullptr,
+                               fault ? fault : find_fault(fields, scalars, count)};
   return !list || add_abbreviation(stream, list, abbreviation);
 }
 

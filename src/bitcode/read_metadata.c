@@ -178,10 +178,7 @@ static bool read_kind(Reader *reader) {
                        : number_map_slot(reader->context, &reader->high_kinds, number);
   if (!slot || *slot)
     return stream_fail(stream, "expected a new attachment kind, found number %" PRIu32 " again", number);
-  String name = stream_text(stream, 1);
-  bool is_fixed =
-      number < IR_FIXED_KIND_COUNT && string_equal(name, reader->module->metadata_kinds.items[number]);
-  *slot = (is_fixed ? number : ir_metadata_kind(reader->module, name)) + 1;
+  *slot = ir_metadata_kind(reader->module, stream_text(stream, 1)) + 1;
   return true;
 }
 

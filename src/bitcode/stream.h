@@ -6,7 +6,6 @@
 
 typedef struct Abbreviation {
   const Field *fields;
-  uint32_t field_count;
   uint32_t scalar_count; // the record's code and its operands before an array or blob
   uint8_t tail;          // FIELD_ARRAY, FIELD_BLOB or 0
   const Form *form;      // if it is the one that LLVM defines in this place

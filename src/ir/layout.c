@@ -28,7 +28,7 @@ static void read_item(IrLayout *layout, String item) {
   }
   char kind = item.data[0];
   uint32_t alignment = numbers[kind == 'p' ? 2 : 1] / 8;
-  if (!alignment || alignment & (alignment - 1))
+  if (count_bits(alignment) != 1)
     return;
   if (kind == 'i' || kind == 'f' || kind == 'v') {
     set_rule(layout, (IrAlignmentRule){kind, numbers[0], alignment});
